@@ -1,0 +1,124 @@
+//! Lines to cells, with the quoting of RFC 4180.
+//!
+//! The `csv` crate is the tests' oracle and not the reader, because it lets a stray quotation mark
+//! swallow rows in silence, and because its line numbers are off after CRLF and blank lines.
+
+use std::ops::Range;
+
+use crate::lines::Lines;
+use crate::{Error, Fault, MAX_COLUMNS, MAX_ROW_BYTES};
+
+/// As a separator, it stands for any run of spaces.
+pub(crate) const SPACES: u8 = b' ';
+
+/// One row's cells. Its memory is reused from row to row.
+#[derive(Default)]
+pub(crate) struct Record {
+    /// The line on which the row starts.
+    pub line: u64,
+    text: Vec<u8>,
+    cells: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quoting {
+    /// Nothing but spaces so far in this cell.
+    Undecided,
+    Unquoted,
+    Open,
+    /// Either the cell is over, or this is the first half of a doubled mark.
+    JustClosed,
+}
+
+impl Record {
+    /// Reads the next row; false at the end of the input.
+    pub fn read(&mut self, lines: &mut Lines, separator: u8) -> Result<bool, Error> {
+        self.text.clear();
+        self.cells.clear();
+        self.line = lines.number() + 1;
+        let Some(line) = lines.next()? else { return Ok(false) };
+        if memchr::memchr(b'"', line).is_none() {
+            self.text.extend_from_slice(line);
+            let mut start = 0;
+            for end in memchr::memchr_iter(separator, line) {
+                self.cells.push(start..end);
+                start = end + 1;
+            }
+            self.cells.push(start..line.len());
+        } else {
+            let mut quoting = self.unquote(line, separator, Quoting::Undecided)?;
+            while quoting == Quoting::Open {
+                let line = lines.next()?.filter(|_| self.text.len() <= MAX_ROW_BYTES);
+                let line = line.ok_or(Fault::UnclosedQuote.at(self.line))?;
+                self.text.push(b'\n');
+                quoting = self.unquote(line, separator, quoting)?;
+            }
+            self.end_cell();
+        }
+        if separator == SPACES {
+            self.cells.retain(|cell| !cell.is_empty());
+        }
+        if self.len() > MAX_COLUMNS {
+            return Err(Fault::TooWide.at(self.line));
+        }
+        Ok(true)
+    }
+
+    fn unquote(
+        &mut self,
+        line: &[u8],
+        separator: u8,
+        mut quoting: Quoting,
+    ) -> Result<Quoting, Error> {
+        let mut spans_lines = quoting == Quoting::Open;
+        for &byte in line {
+            quoting = match (quoting, byte) {
+                (Quoting::Undecided, b'"') => Quoting::Open,
+                (Quoting::Open, b'"') => Quoting::JustClosed,
+                (Quoting::Open, _) | (Quoting::JustClosed, b'"') => {
+                    self.text.push(byte);
+                    Quoting::Open
+                }
+                _ if byte == separator => {
+                    self.end_cell();
+                    spans_lines = false;
+                    Quoting::Undecided
+                }
+                (Quoting::Undecided | Quoting::JustClosed, b' ') => quoting,
+                // Two stray marks on different lines, with whole rows between them.
+                (Quoting::JustClosed, _) if spans_lines => {
+                    return Err(Fault::UnclosedQuote.at(self.line));
+                }
+                _ => {
+                    self.text.push(byte);
+                    Quoting::Unquoted
+                }
+            };
+        }
+        Ok(quoting)
+    }
+
+    fn end_cell(&mut self) {
+        let start = self.cells.last().map_or(0, |cell| cell.end);
+        self.cells.push(start..self.text.len());
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// A cell, without the spaces around it.
+    #[inline]
+    pub fn cell(&self, column: usize) -> &[u8] {
+        self.text[self.cells[column].clone()].trim_ascii()
+    }
+
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator {
+        (0..self.len()).map(|column| self.cell(column))
+    }
+
+    /// The number of cells up to the last that holds anything; 0 for an empty row.
+    pub fn used_len(&self) -> usize {
+        self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+}
