@@ -1,9 +1,41 @@
 //! The vocabulary that every other olo crate shares.
+//!
+//! - [`Real`] is a number: a plain `f64`, or the same quantity in a batch of trials. [`math`] and
+//!   [`vector`] compute with either, to the same bits.
+//! - [`random`] has the seeded streams, and [`set`] the feasible sets.
+//! - A [`Sequence`] is the losses of one run. An [`Oracle`] answers a learner's queries about them,
+//!   adds [`Noise`], and keeps the [`Regret`].
+//! - An [`Instance`] starts sequences and states their [`Constants`].
+//!
+//! ```
+//! use olo_core::set::{Ball, Set};
+//!
+//! let mut point = [3.0, 4.0];
+//! Ball::new(2.5)?.project(&mut point)?;
+//! assert_eq!(point, [1.5, 2.0]);
+//! # Ok::<(), olo_core::InvalidParameter>(())
+//! ```
 
 mod constants;
+pub mod math;
+mod noise;
+mod oracle;
 pub mod parameter;
+pub mod random;
+mod real;
+mod regret;
+mod sequence;
+pub mod set;
+pub mod vector;
 mod version;
+mod window;
 
 pub use constants::{Constant, Constants, MissingConstant};
+pub use noise::{Noise, NoiseLaw};
+pub use oracle::{BudgetSpent, Oracle};
 pub use parameter::InvalidParameter;
+pub use random::Batch;
+pub use real::{Lift, Narrow, Real, Wide, Width};
+pub use regret::{Metric, Regret, Variation, path_length};
+pub use sequence::{Evaluation, Instance, OnLanes, Sequence, Start};
 pub use version::Version;

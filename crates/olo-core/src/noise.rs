@@ -1,0 +1,112 @@
+//! Noise on what a learner is told.
+
+use serde::{Deserialize, Serialize};
+
+use crate::parameter::{self, InvalidParameter};
+use crate::random::{Normals, Purpose, Sphere, Uniforms};
+use crate::{Batch, Constants, Real, vector};
+
+/// Noise of mean zero on the feedback, independent from query to query.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Noise {
+    /// The law of the noise.
+    pub kind: NoiseLaw,
+    /// sigma: the noise on a gradient has mean squared norm sigma^2.
+    pub gradient: f64,
+    /// s: the standard deviation of the noise on each value.
+    pub value: f64,
+}
+
+/// The shape of the noise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum NoiseLaw {
+    /// Normal, and independent in each coordinate.
+    #[default]
+    Gaussian,
+    /// Uniform on a sphere, and so bounded. On a value, or in one dimension, it is a random sign.
+    Sphere,
+    /// In each coordinate, a third of the deviation nine times in ten, and otherwise minus three times it.
+    Skewed,
+}
+
+impl Noise {
+    /// Refuses a size that is negative or not finite.
+    pub fn check(&self) -> Result<(), InvalidParameter> {
+        parameter::non_negative("gradient", self.gradient)?;
+        parameter::non_negative("value", self.value).map(drop)
+    }
+
+    /// `sigma` and `s`, and sure bounds on the noise where its law has them.
+    pub fn constants(&self) -> Constants {
+        let largest = |size: f64| match self.kind {
+            NoiseLaw::Gaussian => (size == 0.0).then_some(0.0),
+            NoiseLaw::Sphere => Some(size),
+            NoiseLaw::Skewed => Some(3.0 * size),
+        };
+        Constants {
+            gradient_noise: Some(self.gradient),
+            value_noise: Some(self.value),
+            largest_gradient_noise: largest(self.gradient),
+            largest_value_noise: largest(self.value),
+            ..Constants::default()
+        }
+    }
+}
+
+/// A stream of noise vectors of one law, size and dimension.
+pub(crate) enum Source<T: Real> {
+    Silent,
+    Gaussian(Normals<T>, f64),
+    Sphere(Sphere<T>, f64, Vec<T>),
+    Skewed(Uniforms<T>, f64),
+}
+
+impl<T: Real> Source<T> {
+    pub fn new(batch: Batch<T>, law: NoiseLaw, size: f64, dimension: usize) -> Self {
+        let deviation = size / (dimension as f64).sqrt();
+        match law {
+            _ if size == 0.0 => Self::Silent,
+            NoiseLaw::Gaussian => Self::Gaussian(Normals::new(batch, Purpose::Noise), deviation),
+            NoiseLaw::Sphere => Self::Sphere(
+                Sphere::new(batch, Purpose::Noise, dimension),
+                size,
+                vec![batch.zero(); dimension],
+            ),
+            NoiseLaw::Skewed => Self::Skewed(Uniforms::new(batch, Purpose::Noise), deviation),
+        }
+    }
+
+    #[inline(always)]
+    pub fn perturb(&mut self, feedback: &mut [T]) {
+        if !matches!(self, Self::Silent) {
+            self.add_to(feedback);
+        }
+    }
+
+    /// Out of line, so that the samplers are compiled once and not into every learner's loop.
+    #[inline(never)]
+    fn add_to(&mut self, feedback: &mut [T]) {
+        feedback[0].enter(
+            #[inline(always)]
+            || match self {
+                Self::Silent => {}
+                Self::Gaussian(normals, deviation) => normals.perturb(feedback, *deviation),
+                Self::Sphere(sphere, size, direction) => {
+                    let scale = sphere.fill_unscaled(direction);
+                    vector::add_scaled(feedback, scale * *size, direction);
+                }
+                Self::Skewed(uniforms, deviation) => {
+                    for entry in feedback {
+                        let usual = uniforms.draw().below(0.9);
+                        *entry =
+                            T::select(usual, *entry + *deviation / 3.0, *entry - 3.0 * *deviation);
+                    }
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,274 @@
+//! A batch of trials as a [`Real`].
+
+use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use fearless_simd::prelude::*;
+
+use super::{Lift, MANTISSA_BITS, Primitives, Real, TWO_TO_52, Words};
+
+/// Four native registers of trials, so that the CPU always has independent work to overlap.
+#[derive(Clone, Copy, Debug)]
+pub struct Lanes<S: Simd>([S::f64s; 4]);
+
+#[derive(Clone, Copy)]
+pub struct LaneMask<S: Simd>([S::mask64s; 4]);
+
+#[derive(Clone, Copy, Debug)]
+pub struct LaneWords<S: Simd>([S::u32s; 2]);
+
+/// An array with one entry for each register. A closure here could escape inlining.
+macro_rules! each {
+    ($r:ident in [$($index:literal),*] => $entry:expr) => { [$({ let $r = $index; $entry }),*] };
+    ($r:ident => $entry:expr) => { each!($r in [0, 1, 2, 3] => $entry) };
+}
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    pub(crate) fn filled(simd: S, value: f64) -> Self {
+        Self([S::f64s::splat(simd, value); 4])
+    }
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0[0].token()
+    }
+}
+
+macro_rules! lanewise {
+    ($type:ident: $($trait:ident $method:ident),*) => {$(
+        impl<S: Simd> $trait for $type<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(each!(r => $trait::$method(self.0[r], other.0[r])))
+            }
+        }
+    )*};
+}
+lanewise!(Lanes: Add add, Sub sub, Mul mul, Div div);
+lanewise!(LaneMask: BitAnd bitand, BitOr bitor);
+
+macro_rules! with_constant {
+    ($($trait:ident $method:ident),*) => {$(
+        impl<S: Simd> $trait<f64> for Lanes<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, constant: f64) -> Self {
+                $trait::$method(self, self.splat(constant))
+            }
+        }
+    )*};
+}
+with_constant!(Add add, Sub sub, Mul mul, Div div);
+
+impl<S: Simd> AddAssign for Lanes<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl<S: Simd> Neg for Lanes<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(each!(r => -self.0[r]))
+    }
+}
+
+impl<S: Simd> Not for LaneMask<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(each!(r => !self.0[r]))
+    }
+}
+
+impl<S: Simd> Lift<f64> for Lanes<S> {
+    #[inline(always)]
+    fn lift(self, constant: f64) -> Self {
+        Self::filled(self.simd(), constant)
+    }
+}
+
+impl<S: Simd> Lift<Self> for Lanes<S> {
+    #[inline(always)]
+    fn lift(self, operand: Self) -> Self {
+        operand
+    }
+}
+
+macro_rules! comparisons {
+    ($($name:ident $method:ident),*) => {$(
+        #[inline(always)]
+        fn $name<O>(self, other: O) -> LaneMask<S>
+        where
+            Self: Lift<O>,
+        {
+            let other = self.lift(other);
+            LaneMask(each!(r => self.0[r].$method(other.0[r])))
+        }
+    )*};
+}
+
+impl<S: Simd> Real for Lanes<S> {
+    const LANES: usize = 4 * S::f64s::LEN;
+    type Mask = LaneMask<S>;
+
+    comparisons!(above simd_gt, below simd_lt, equals simd_eq);
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(each!(r => self.0[r].sqrt()))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(each!(r => self.0[r].abs()))
+    }
+
+    #[inline(always)]
+    fn copysign(self, sign: Self) -> Self {
+        Self(each!(r => self.0[r].copysign(sign.0[r])))
+    }
+
+    #[inline(always)]
+    fn select(mask: LaneMask<S>, yes: Self, no: Self) -> Self {
+        Self(each!(r => mask.0[r].select(yes.0[r], no.0[r])))
+    }
+
+    #[inline(always)]
+    fn any(LaneMask([a, b, c, d]): LaneMask<S>) -> bool {
+        ((a | b) | (c | d)).any_true()
+    }
+
+    #[inline(always)]
+    fn mul_add<F, A>(self, factor: F, term: A) -> Self
+    where
+        Self: Lift<F> + Lift<A>,
+    {
+        let (factor, term) = (self.lift(factor), self.lift(term));
+        Self(each!(r => self.0[r].mul_add_precise(factor.0[r], term.0[r])))
+    }
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> f64 {
+        self.0[lane / S::f64s::LEN][lane % S::f64s::LEN]
+    }
+
+    #[inline(always)]
+    fn set_lane(&mut self, lane: usize, value: f64) {
+        self.0[lane / S::f64s::LEN][lane % S::f64s::LEN] = value;
+    }
+
+    #[inline(always)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        self.simd().vectorize(work)
+    }
+}
+
+impl<S: Simd> Primitives for Lanes<S> {
+    type Words = LaneWords<S>;
+
+    #[inline(always)]
+    fn low_bits_as_exponent(self) -> Self {
+        Self(each!(r => S::f64s::from_bits(self.0[r].to_bits() << 52)))
+    }
+
+    #[inline(always)]
+    fn mantissa_and_exponent(self) -> (Self, Self) {
+        let bits = each!(r => self.0[r].to_bits());
+        let mantissa = each!(r => S::f64s::from_bits((bits[r] & MANTISSA_BITS) | 1f64.to_bits()));
+        let biased = each!(r => S::f64s::from_bits((bits[r] >> 52) | TWO_TO_52.to_bits()));
+        (Self(mantissa), Self(biased) - (TWO_TO_52 + 1023.0))
+    }
+
+    #[inline(always)]
+    fn widen(self, singles: &[f32]) -> Self {
+        let n = S::f32s::LEN;
+        let [(a, b), (c, d)] =
+            each!(r in [0, 1] => S::f32s::from_slice(self.simd(), &singles[r * n..][..n]).widen());
+        Self([a, b, c, d])
+    }
+
+    #[inline(always)]
+    fn words(self, words: &[u32]) -> LaneWords<S> {
+        let n = S::u32s::LEN;
+        LaneWords(each!(r in [0, 1] => S::u32s::from_slice(self.simd(), &words[r * n..][..n])))
+    }
+
+    #[inline(always)]
+    fn as_plain(_: &mut [Self]) -> Option<&mut [f64]> {
+        None
+    }
+}
+
+impl<S: Simd> Words for LaneWords<S> {
+    #[inline(always)]
+    fn wrapping_add(self, other: Self) -> Self {
+        Self(each!(r in [0, 1] => self.0[r] + other.0[r]))
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self(each!(r in [0, 1] => self.0[r] ^ other.0[r]))
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        Self(each!(r in [0, 1] => self.0[r] << bits))
+    }
+
+    #[inline(always)]
+    fn rotate_left(self, bits: u32) -> Self {
+        Self(each!(r in [0, 1] => (self.0[r] << bits) | (self.0[r] >> (32 - bits))))
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u32]) {
+        let n = S::u32s::LEN;
+        self.0[0].store_slice(&mut words[..n]);
+        self.0[1].store_slice(&mut words[n..2 * n]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::Level;
+
+    use super::*;
+    use crate::random::{Batch, Normals, Purpose};
+    use crate::{math, vector};
+
+    /// A little of everything: sampling, the special functions and a long sum.
+    #[inline(always)]
+    fn workout<T: Real>(batch: Batch<T>) -> T {
+        let mut z = vec![batch.zero(); 77];
+        Normals::new(batch, Purpose::Noise).fill(&mut z);
+        let (sine, cosine) = math::sin_cos(z[0] * 50.0);
+        math::ln(vector::norm(&z[..])) + math::exp(z[1]) * sine + math::normal_cdf(z[2]) * cosine
+    }
+
+    fn matches_the_portable_path<S: Simd>(simd: S) {
+        let zero = Lanes::filled(simd, 0.0);
+        let together = zero.enter(
+            #[inline(always)]
+            || workout(Batch::new(zero, 5, 0)),
+        );
+        for lane in 0..Lanes::<S>::LANES {
+            let alone = workout(Batch::trial(5, lane as u64));
+            assert_eq!(together.lane(lane).to_bits(), alone.to_bits(), "{simd:?}, lane {lane}");
+        }
+    }
+
+    #[test]
+    fn the_best_and_the_baseline_instruction_sets_give_the_bits_of_plain_code() {
+        for level in [Level::new(), Level::baseline()] {
+            fearless_simd::dispatch!(level, simd => matches_the_portable_path(simd));
+        }
+    }
+}

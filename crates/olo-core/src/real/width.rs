@@ -1,0 +1,95 @@
+//! Which batches this CPU can run, found out at run time.
+
+/// How many trials run side by side. A batch's variant holds a zero of its type.
+#[derive(Clone, Copy, Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each run, never many")]
+pub enum Width {
+    /// Trial by trial, in plain `f64`.
+    Single,
+    /// 16 trials with AVX2, or 8 with Neon.
+    Narrow(Narrow),
+    /// 32 trials with AVX-512.
+    Wide(Wide),
+}
+
+impl Width {
+    /// Every width that this CPU runs, the narrowest first.
+    pub fn available() -> Vec<Self> {
+        let batches = [cpu::narrow().map(Self::Narrow), cpu::wide().map(Self::Wide)];
+        [Self::Single].into_iter().chain(batches.into_iter().flatten()).collect()
+    }
+
+    /// The number of trials in a batch.
+    pub fn lanes(self) -> usize {
+        use super::Real;
+        match self {
+            Self::Single => 1,
+            Self::Narrow(_) => Narrow::LANES,
+            Self::Wide(_) => Wide::LANES,
+        }
+    }
+}
+
+/// The batch of AVX2 or Neon.
+pub type Narrow = cpu::Narrow;
+/// The batch of AVX-512. On other architectures it is [`Narrow`] again, and never chosen.
+pub type Wide = cpu::Wide;
+pub(super) use cpu::enter_plain;
+
+#[cfg(target_arch = "x86_64")]
+mod cpu {
+    use fearless_simd::{Avx2, Level, Simd};
+
+    use crate::real::lanes::Lanes;
+
+    pub type Narrow = Lanes<Avx2>;
+    pub type Wide = Narrow;
+
+    pub fn narrow() -> Option<Narrow> {
+        Level::new().as_avx2().map(|simd| Lanes::filled(simd, 0.0))
+    }
+
+    pub fn wide() -> Option<Wide> {
+        None
+    }
+
+    #[inline(always)]
+    pub fn enter_plain<R>(work: impl FnOnce() -> R) -> R {
+        /// Without FMA every fused operation is emulated, so inlining has nothing to save.
+        #[cold]
+        #[inline(never)]
+        fn portably<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+
+        match Level::new().as_avx2() {
+            Some(simd) => simd.vectorize(work),
+            None => portably(work),
+        }
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+mod cpu {
+    #[cfg(target_arch = "aarch64")]
+    pub type Narrow = crate::real::lanes::Lanes<fearless_simd::Neon>;
+    #[cfg(not(target_arch = "aarch64"))]
+    pub type Narrow = f64;
+    pub type Wide = Narrow;
+
+    pub fn narrow() -> Option<Narrow> {
+        #[cfg(target_arch = "aarch64")]
+        return fearless_simd::Level::new().as_neon().map(|simd| Narrow::filled(simd, 0.0));
+        #[cfg(not(target_arch = "aarch64"))]
+        None
+    }
+
+    pub fn wide() -> Option<Wide> {
+        None
+    }
+
+    #[inline(always)]
+    pub fn enter_plain<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}

@@ -1,0 +1,81 @@
+//! The losses of a run, and the instance that they come from.
+
+use crate::{Batch, Constants, Narrow, Real, Wide};
+
+/// A loss at a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Evaluation<T = f64> {
+    /// The loss.
+    pub value: T,
+    /// The squared norm of its gradient.
+    pub squared_gradient: T,
+}
+
+/// The losses `f_1, f_2, ...` of one trial, or of one batch of trials.
+pub trait Sequence<T: Real = f64> {
+    /// Moves on to `f_round`, and returns its minimum over the set if that is known. It is called
+    /// for rounds 1, 2, ... in turn. An adversary may look at the learner's `iterate`, which depends
+    /// on earlier rounds alone.
+    fn begin_round(&mut self, round: u64, iterate: &[T]) -> Option<f64>;
+
+    /// The current loss at `x`. Its gradient is written if there is a place for it.
+    fn evaluate(&mut self, x: &[T], gradient: Option<&mut [T]>) -> Evaluation<T>;
+
+    /// The value alone. Override it if that is cheaper.
+    fn value(&mut self, x: &[T]) -> T {
+        self.evaluate(x, None).value
+    }
+
+    /// Returns the true evaluation, and writes the gradient that a learner is handed. Override it
+    /// if the instance has a stochastic oracle of its own.
+    fn sample_gradient(&mut self, x: &[T], gradient: &mut [T]) -> Evaluation<T> {
+        self.evaluate(x, Some(gradient))
+    }
+
+    /// The minimiser of the current loss in lane 0, if it is known.
+    fn minimiser(&self) -> Option<Vec<f64>> {
+        None
+    }
+}
+
+/// A problem that can be played many times: it starts a [`Sequence`] for each trial, and states
+/// what is true of them all.
+pub trait Instance: Send + Sync {
+    /// The losses of one trial. Any randomness comes from `trial`.
+    fn sequence(&self, trial: Batch) -> Box<dyn Sequence + '_>;
+
+    /// What is proved about the losses and their drift. The constants of the horizon, the set and
+    /// added noise are not the instance's business.
+    fn constants(&self) -> Constants {
+        Constants::default()
+    }
+
+    /// The same for a learner whose probes may land up to `margin` outside the set.
+    fn constants_beyond(&self, _margin: f64) -> Constants {
+        self.constants()
+    }
+
+    /// Whether every round's minimum over the set is known, so that dynamic regret is defined.
+    fn knows_minimum(&self) -> bool;
+
+    /// The point of the set with the least total loss, if it is known exactly.
+    fn best_fixed_point(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// The same instance on lanes, if it is written for any [`Real`].
+    fn on_lanes(&self) -> Option<&dyn OnLanes> {
+        None
+    }
+}
+
+/// Starts the losses of a batch of trials. Implement it for every `T` at once.
+pub trait Start<T: Real> {
+    /// The losses of the trials in `batch`.
+    fn start(&self, batch: Batch<T>) -> Box<dyn Sequence<T> + '_>;
+}
+
+/// Whatever can [`Start`] batches of every width.
+pub trait OnLanes: Start<Narrow> + Start<Wide> + Sync {}
+
+impl<I: Start<Narrow> + Start<Wide> + Sync> OnLanes for I {}

@@ -1,0 +1,130 @@
+//! Closed convex sets, each given by the Euclidean projection on it.
+
+mod any;
+mod ball;
+mod boxed;
+mod unconstrained;
+
+pub use any::AnySet;
+pub use ball::Ball;
+pub use boxed::BoxSet;
+pub use unconstrained::Unconstrained;
+
+use crate::parameter::{self, InvalidParameter};
+use crate::{Real, vector};
+
+/// A closed convex set in which a learner must stay.
+///
+/// A set of your own needs only [`pull_in`](Self::pull_in). Add [`radius`](Self::radius) for tuned
+/// steps and bounds, and [`inradius`](Self::inradius) to keep the probes of value learners inside.
+///
+/// ```
+/// use olo_core::set::Set;
+///
+/// struct NonNegative;
+///
+/// impl Set for NonNegative {
+///     fn pull_in(&self, x: &mut [f64]) {
+///         x.iter_mut().for_each(|x| *x = x.max(0.0));
+///     }
+/// }
+/// assert!(NonNegative.contains(&[0.0, 2.0]) && !NonNegative.contains(&[-1.0, 2.0]));
+/// ```
+pub trait Set {
+    /// Replaces `x`, which has the right length, by the nearest point of the set.
+    /// Implement this, and call [`project`](Self::project).
+    fn pull_in(&self, x: &mut [f64]);
+
+    /// The number of coordinates, if the set does not come in every dimension.
+    fn dimension(&self) -> Option<usize> {
+        None
+    }
+
+    /// The centre. `None` stands for the origin.
+    fn center(&self) -> Option<&[f64]> {
+        None
+    }
+
+    /// The largest distance from the centre to a point of the set, if the set is bounded.
+    fn radius(&self, _dimension: usize) -> Option<f64> {
+        None
+    }
+
+    /// The largest margin for [`pull_inside`](Self::pull_inside). For a bounded set it is the radius
+    /// of a ball about the centre that the set holds, within its affine hull.
+    fn inradius(&self, _dimension: usize) -> f64 {
+        0.0
+    }
+
+    /// The dimension of the affine hull: fewer than `dimension` if the set has no interior.
+    fn hull_dimension(&self, dimension: usize) -> usize {
+        dimension
+    }
+
+    /// Removes from `direction` the part that would leave the affine hull.
+    fn flatten(&self, _direction: &mut [f64]) {}
+
+    /// Projects on a smaller set, all of whose points can move by `margin` within the affine hull
+    /// and stay feasible. Unless overridden, that is the set scaled about its centre.
+    fn pull_inside(&self, x: &mut [f64], margin: f64) {
+        if margin == 0.0 {
+            return self.pull_in(x);
+        }
+        let scale = (1.0 - margin / self.inradius(x.len())).max(0.0);
+        let stretch = |x: &mut [f64], factor: f64| match self.center() {
+            Some(center) => x.iter_mut().zip(center).for_each(|(x, c)| *x = c + (*x - c) * factor),
+            None => x.iter_mut().for_each(|x| *x *= factor),
+        };
+        if scale > 0.0 {
+            stretch(x, 1.0 / scale);
+            self.pull_in(x);
+        }
+        stretch(x, scale);
+    }
+
+    /// Replaces `x` by the nearest point of the set. It must be finite and have the right length.
+    fn project(&self, x: &mut [f64]) -> Result<(), InvalidParameter> {
+        parameter::point("point", x, self.dimension().unwrap_or(x.len()))?;
+        self.pull_in(x);
+        Ok(())
+    }
+
+    /// Whether `x` is in the set, allowing for rounding.
+    fn contains(&self, x: &[f64]) -> bool {
+        let mut miss = x.to_vec();
+        if self.project(&mut miss).is_err() {
+            return false;
+        }
+        vector::add_scaled(&mut miss, -1.0, x);
+        let size = vector::norm(x).max(self.center().map_or(0.0, vector::norm));
+        vector::norm(&miss[..]) <= 1e-13 * size.min(f64::MAX)
+    }
+
+    /// [`pull_inside`](Self::pull_inside) on any [`Real`]. Unless overridden, it goes trial by trial.
+    #[inline(always)]
+    fn confine<T: Real>(&self, x: &mut [T], margin: f64)
+    where
+        Self: Sized,
+    {
+        vector::for_each_lane(x, |x| self.pull_inside(x, margin));
+    }
+
+    /// Adds `factor v` to `x` and [confines](Self::confine) it. Override it to save a pass.
+    #[inline(always)]
+    fn step<T: Real>(&self, x: &mut [T], factor: T, v: &[T], margin: f64)
+    where
+        Self: Sized,
+    {
+        vector::add_scaled(x, factor, v);
+        self.confine(x, margin);
+    }
+
+    /// Takes back the rounding error that may have carried a feasible `x` over a sharp limit.
+    #[inline(always)]
+    fn absorb_rounding<T: Real>(&self, x: &mut [T])
+    where
+        Self: Sized,
+    {
+        self.confine(x, 0.0);
+    }
+}

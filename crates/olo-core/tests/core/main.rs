@@ -1,0 +1,20 @@
+//! olo-core through its public interface.
+
+mod math;
+mod oracle;
+mod random;
+mod sets;
+
+/// Calls a function that is generic over `Real` with a zero of each width that this CPU runs.
+macro_rules! on_every_width {
+    ($check:ident) => {
+        for width in olo_core::Width::available() {
+            match width {
+                olo_core::Width::Single => $check(0.0),
+                olo_core::Width::Narrow(zero) => $check(zero),
+                olo_core::Width::Wide(zero) => $check(zero),
+            }
+        }
+    };
+}
+use on_every_width;

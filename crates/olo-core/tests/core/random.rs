@@ -1,0 +1,102 @@
+use olo_core::random::{Batch, Normals, Purpose, SolidBall, Sphere, Uniforms};
+use olo_core::{Real, math, vector};
+
+const SAMPLES: usize = 50_000;
+
+/// Kolmogorov's test, at a level of 1e-5.
+fn assert_law(mut draw: impl FnMut() -> f64, cdf: impl Fn(f64) -> f64) {
+    let mut samples: Vec<f64> = (0..SAMPLES).map(|_| draw()).collect();
+    samples.sort_by(f64::total_cmp);
+    let misses =
+        samples.iter().enumerate().map(|(i, &x)| (cdf(x) - i as f64 / SAMPLES as f64).abs());
+    let distance = misses.fold(0.0, f64::max) * (SAMPLES as f64).sqrt();
+    assert!(distance < 2.47, "{distance}");
+}
+
+fn batch() -> Batch {
+    Batch::trial(3, 0)
+}
+
+#[test]
+fn each_sampler_has_its_law() {
+    let mut normals = Normals::new(batch(), Purpose::Noise);
+    assert_law(|| normals.draw(), math::normal_cdf);
+    let mut uniforms = Uniforms::new(batch(), Purpose::Noise);
+    assert_law(|| uniforms.draw(), |u| u);
+
+    let (mut circle, mut point) = (Sphere::new(batch(), Purpose::Learner, 2), [0.0; 2]);
+    let angle = || {
+        circle.fill(&mut point);
+        assert!((vector::norm(&point[..]) - 1.0).abs() < 4e-16);
+        point[1].atan2(point[0])
+    };
+    assert_law(angle, |angle| 0.5 + angle / std::f64::consts::TAU);
+
+    // Archimedes: a coordinate of the sphere in three dimensions is uniform.
+    let (mut sphere, mut point) = (Sphere::new(batch(), Purpose::Learner, 3), [0.0; 3]);
+    let height = || {
+        sphere.fill(&mut point);
+        point[2]
+    };
+    assert_law(height, |z| (z + 1.0) / 2.0);
+
+    let mut ball = SolidBall::new(batch(), Purpose::Sampling);
+    let radius = || {
+        ball.fill(&mut point);
+        vector::norm(&point[..])
+    };
+    assert_law(radius, |r| r.powi(3));
+}
+
+/// Some draws of every kind, across several blocks.
+fn draws<T: Real>(batch: Batch<T>) -> Vec<T> {
+    let mut draws = vec![batch.zero(); 300];
+    Normals::new(batch, Purpose::Noise).fill(&mut draws[..101]);
+    let (mut circle, mut uniforms) =
+        (Sphere::new(batch, Purpose::Learner, 2), Uniforms::new(batch, Purpose::Instance));
+    draws[101..201].chunks_mut(2).for_each(|point| circle.fill(point));
+    draws[201..].fill_with(|| uniforms.draw());
+    draws
+}
+
+#[test]
+fn a_trial_draws_alone_what_it_draws_in_a_batch() {
+    fn check<T: Real>(zero: T) {
+        let together = draws(Batch::new(zero, 9, 37));
+        for lane in 0..T::LANES {
+            let in_lane: Vec<f64> = together.iter().map(|x| x.lane(lane)).collect();
+            assert_eq!(in_lane, draws(Batch::trial(9, 37 + lane as u64)));
+        }
+    }
+    crate::on_every_width!(check);
+}
+
+#[test]
+fn seeds_trials_and_purposes_have_streams_of_their_own() {
+    let first = |seed, trial, purpose| Uniforms::new(Batch::trial(seed, trial), purpose).draw();
+    let firsts = [
+        first(0, 0, Purpose::Noise),
+        first(1, 0, Purpose::Noise),
+        first(0, 1, Purpose::Noise),
+        first(0, 0, Purpose::Learner),
+    ];
+    // Stored results and saved learners rest on these streams, so they must never change.
+    assert_eq!(
+        firsts,
+        [0.5519880381669307, 0.9441569922580104, 0.9810709065648862, 0.9763745716653691]
+    );
+}
+
+#[test]
+fn a_saved_stream_continues_from_any_position() {
+    let mut normals = Normals::new(batch(), Purpose::Noise);
+    for _ in 0..140 {
+        let mut loaded: Normals =
+            serde_json::from_str(&serde_json::to_string(&normals).unwrap()).unwrap();
+        assert_eq!(loaded.draw(), normals.draw());
+    }
+    assert!(
+        serde_json::from_str::<Normals>(r#"{"law":"normal","generator":[1,2,3,4],"used":999}"#)
+            .is_err()
+    );
+}
