@@ -1,0 +1,36 @@
+#![doc = include_str!("../README.md")]
+
+mod commands;
+mod exit;
+pub mod output;
+mod progress;
+mod threads;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+pub use exit::{Error, Outcome, exit_code};
+pub use progress::Progress;
+pub use threads::Threads;
+
+/// Online optimisation of losses that drift and are not convex.
+#[derive(Parser)]
+#[command(name = "olo", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// Runs a command line, whose first word is the program's name.
+pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    match Cli::try_parse_from(args) {
+        Ok(cli) => exit_code(cli.command.run()),
+        Err(usage) => {
+            // Help that nobody reads to the end is no failure.
+            let _ = usage.print();
+            ExitCode::from(if usage.use_stderr() { exit::BAD_INPUT } else { 0 })
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests that run the `olo` binary as a user does. Each command has a module.
+#![allow(missing_docs, clippy::new_without_default)]
+
+pub mod sandbox;
+mod usage;

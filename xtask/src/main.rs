@@ -1,0 +1,22 @@
+//! The project's own commands, run as `cargo xtask`. Each has a module.
+
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Commands for working on olo.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check every statement of both papers: the same as `olo verify`
+    #[command(disable_help_flag = true)]
+    Verify(verify::Args),
+}
+
+fn main() -> ExitCode {
+    match Task::parse() {
+        Task::Verify(args) => args.run(),
+    }
+}
