@@ -62,9 +62,10 @@ pub fn with_error(value: f64, error: f64) -> String {
     let Some(of_error) = exponent(&format!("{error:.1e}")).filter(|_| matters) else {
         return significant(value, 4);
     };
-    let rounded_up = value.abs() + 0.05 * libm::exp10(of_error as f64);
-    let of_value = exponent(&format!("{rounded_up:e}")).unwrap_or(of_error);
-    let digits = (of_value - of_error + 2).clamp(2, 6).unsigned_abs();
+    let last_digit = libm::exp10((of_error - 1) as f64).max(f64::MIN_POSITIVE);
+    let value = (value / last_digit).round() * last_digit;
+    let of_value = exponent(&format!("{value:.12e}")).unwrap_or(of_error);
+    let digits = (of_value - of_error + 2).clamp(1, 6).unsigned_abs();
     format!("{} ± {}", significant(value, digits), significant(error, 2))
 }
 
