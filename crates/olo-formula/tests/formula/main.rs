@@ -1,0 +1,3 @@
+//! olo-formula through its public interface.
+
+mod expressions;
