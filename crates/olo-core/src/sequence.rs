@@ -1,6 +1,6 @@
 //! The losses of a run, and the instance that they come from.
 
-use crate::{Batch, Constants, Narrow, Real, Wide};
+use crate::{Batch, Constant, Constants, Narrow, Real, Wide};
 
 /// A loss at a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +53,12 @@ pub trait Instance: Send + Sync {
     /// The same for a learner whose probes may land up to `margin` outside the set.
     fn constants_beyond(&self, _margin: f64) -> Constants {
         self.constants()
+    }
+
+    /// Those of the [`constants`](Self::constants) that rest on a user's word and are not proved.
+    /// Results must mark them.
+    fn declared_constants(&self) -> Vec<Constant> {
+        Vec::new()
     }
 
     /// Whether every round's minimum over the set is known, so that dynamic regret is defined.
