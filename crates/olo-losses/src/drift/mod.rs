@@ -1,0 +1,108 @@
+//! How the minimiser `u_t` moves.
+
+mod blocks;
+mod course;
+mod cursor;
+mod ellipse;
+mod flee;
+mod path;
+mod survey;
+mod walk;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use course::{Course, Tracker};
+pub(crate) use cursor::Cursor;
+
+/// How the minimiser u_t moves. Rounds t and coordinates i count from 1, and round t of T is in
+/// block k = floor((t - 1) blocks / T).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Drift {
+    /// u_t = 0.
+    None {},
+    /// u_t stays at one point.
+    Fixed {
+        /// The point.
+        at: Vec<f64>,
+    },
+    /// u_t jumps from point to point, once a block.
+    Jumps {
+        /// The points, taken in turn, and from the first again after the last.
+        points: Vec<Vec<f64>>,
+        /// The number of blocks. By default, one for each point.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        blocks: Option<u64>,
+    },
+    /// Coordinate i of u_t is amplitude cos(2 pi turns (t - 1)/T + i - 1)/sqrt(d).
+    Wave {
+        /// The size of the wave. The norm of u_t never exceeds it.
+        amplitude: f64,
+        /// The number of periods in the horizon.
+        turns: f64,
+    },
+    /// The first two coordinates of u_t are radius (cos, sin)(phase + 2 pi turns (t - 1)/T).
+    Circle {
+        /// The radius of the circle, which is about the origin.
+        radius: f64,
+        /// The number of laps in the horizon.
+        turns: f64,
+        /// The angle in round 1, in radians.
+        #[serde(default)]
+        phase: f64,
+    },
+    /// In block k, every coordinate of u_t is (start + k stride)/sqrt(d).
+    Stairs {
+        /// How far along the diagonal the first block is.
+        #[serde(default)]
+        start: f64,
+        /// The length of each jump.
+        stride: f64,
+        /// The number of blocks.
+        blocks: u64,
+    },
+    /// Every coordinate of u_t is (start + distance (t - 1)/T)/sqrt(d).
+    Ramp {
+        /// How far along the diagonal round 1 is.
+        #[serde(default)]
+        start: f64,
+        /// How far u_t travels in T rounds.
+        distance: f64,
+    },
+    /// In block k, every coordinate of u_t is (-1)^k amplitude/sqrt(d).
+    Alternating {
+        /// The norm of u_t.
+        amplitude: f64,
+        /// The number of blocks.
+        blocks: u64,
+    },
+    /// u_t steps in a random direction each round, and is projected on the set. The seed of the
+    /// experiment picks one path for all trials.
+    RandomWalk {
+        /// The length of a step before the projection.
+        stride: f64,
+        /// u_1. By default, the point of the set nearest the origin.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        start: Option<Vec<f64>>,
+    },
+    /// An adaptive adversary: u_t flees the learner's iterate within the set, until it has used up
+    /// its budget.
+    Flee {
+        /// The most that u_t may travel in all.
+        budget: f64,
+        /// The most that it may travel in one round. By default, budget/(T - 1).
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        speed: Option<f64>,
+        /// u_1. By default, the point of the set nearest the origin.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        start: Option<Vec<f64>>,
+    },
+}
+
+impl Default for Drift {
+    fn default() -> Self {
+        Self::None {}
+    }
+}

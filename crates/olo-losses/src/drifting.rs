@@ -1,0 +1,128 @@
+//! A [`Loss`] under a [`Drift`], as an instance.
+
+use std::sync::Arc;
+
+use olo_core::set::{AnySet, Set};
+use olo_core::{
+    Batch, Constants, Evaluation, Instance, InvalidParameter, OnLanes, Real, Sequence, Start,
+};
+
+use crate::drift::{Course, Cursor};
+use crate::moved::MovedSequence;
+use crate::{Drift, Loss, Setting, spec, stated};
+
+/// The losses `f_t(x) = loss(x - u_t)`, where `drift` moves `u_t`.
+///
+/// This is [`instance`](crate::instance) for a loss of your own.
+pub fn drifting(
+    loss: impl Loss + 'static,
+    drift: &Drift,
+    setting: &Setting,
+) -> Result<Arc<dyn Instance>, InvalidParameter> {
+    setting.check()?;
+    loss.check().map_err(|error| error.within("loss"))?;
+    spec::check_dimension(loss.dimension(), setting)?;
+    let course = Course::new(drift, setting)?;
+    Ok(Arc::new(Drifting { loss, course, dimension: setting.dimension, set: setting.set.clone() }))
+}
+
+struct Drifting<L> {
+    loss: L,
+    course: Course,
+    dimension: usize,
+    set: AnySet,
+}
+
+impl<L: Loss> Drifting<L> {
+    fn minimum(&self) -> Option<f64> {
+        self.loss.minimum().filter(|_| self.course.stays_inside())
+    }
+}
+
+impl<L: Loss> Instance for Drifting<L> {
+    fn sequence(&self, trial: Batch) -> Box<dyn Sequence + '_> {
+        self.start(trial)
+    }
+
+    fn constants(&self) -> Constants {
+        self.constants_beyond(0.0)
+    }
+
+    fn constants_beyond(&self, margin: f64) -> Constants {
+        let reach = self.course.reach() + margin;
+        let of_drift =
+            self.course.constants(&|shift| self.loss.change(self.dimension, reach, shift));
+        let constants = of_drift.or(&self.loss.constants(self.dimension, reach));
+        if self.knows_minimum() { constants } else { stated::without_minimiser(constants) }
+    }
+
+    fn knows_minimum(&self) -> bool {
+        self.minimum().is_some()
+    }
+
+    fn best_fixed_point(&self) -> Option<Vec<f64>> {
+        let at_rest = self.knows_minimum() && self.course.is_at_rest();
+        let mut mean = (at_rest || self.loss.is_least_at_mean()).then(|| self.course.mean())??;
+        self.set.project(&mut mean).ok()?;
+        Some(mean)
+    }
+
+    fn on_lanes(&self) -> Option<&dyn OnLanes> {
+        Some(self)
+    }
+}
+
+impl<T: Real, L: Loss> Start<T> for Drifting<L> {
+    fn start(&self, batch: Batch<T>) -> Box<dyn Sequence<T> + '_> {
+        let cursor = self.course.cursor();
+        let shifted = Box::new(ShiftedLoss { loss: &self.loss, cursor, minimum: self.minimum() });
+        if self.course.is_adaptive() {
+            return Box::new(MovedSequence::new(shifted, &self.course, batch));
+        }
+        shifted
+    }
+}
+
+/// The only place where a loss is compiled: three entry points for each kind of number.
+struct ShiftedLoss<'a, L> {
+    loss: &'a L,
+    cursor: Cursor<'a>,
+    minimum: Option<f64>,
+}
+
+impl<T: Real, L: Loss> Sequence<T> for ShiftedLoss<'_, L> {
+    fn begin_round(&mut self, round: u64, _: &[T]) -> Option<f64> {
+        self.cursor.advance(round);
+        self.minimum
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, x: &[T], gradient: Option<&mut [T]>) -> Evaluation<T> {
+        match gradient {
+            Some(gradient) => self.sample_gradient(x, gradient),
+            None => x[0].enter(
+                #[inline(always)]
+                move || self.loss.evaluate(self.cursor.shift(x), None),
+            ),
+        }
+    }
+
+    fn value(&mut self, x: &[T]) -> T {
+        x[0].enter(
+            #[inline(always)]
+            move || self.loss.evaluate(self.cursor.shift(x), None).value,
+        )
+    }
+
+    #[inline(never)]
+    fn sample_gradient(&mut self, x: &[T], gradient: &mut [T]) -> Evaluation<T> {
+        x[0].enter(
+            #[inline(always)]
+            move || self.loss.evaluate(self.cursor.shift(x), Some(&mut gradient[..x.len()])),
+        )
+    }
+
+    fn minimiser(&self) -> Option<Vec<f64>> {
+        self.minimum.map(|_| self.cursor.position())
+    }
+}

@@ -1,0 +1,127 @@
+//! Any instance under a drift. The loss may change with time and keep state.
+
+use std::sync::Arc;
+
+use olo_core::{
+    Batch, Constant, Constants, Evaluation, Instance, InvalidParameter, OnLanes, Real, Sequence,
+    Start,
+};
+
+use crate::drift::{Course, Tracker};
+use crate::{Drift, Setting, stated};
+
+/// The losses `f_t(x - u_t)`, where `inner` gives `f_t` and `drift` moves `u_t`.
+///
+/// The minimum that `inner` declares, and the constants that refer to it, are kept as long as `u_t`
+/// stays in the set. The drift's path length and variation are added to those that `inner` states.
+pub fn moved(
+    inner: Arc<dyn Instance>,
+    drift: &Drift,
+    setting: &Setting,
+) -> Result<Arc<dyn Instance>, InvalidParameter> {
+    setting.check()?;
+    if *drift == Drift::default() {
+        return Ok(inner);
+    }
+    let offset = olo_core::vector::norm(&setting.center()[..]);
+    Ok(Arc::new(Moved { inner, course: Course::new(drift, setting)?, offset }))
+}
+
+struct Moved {
+    inner: Arc<dyn Instance>,
+    course: Course,
+    /// The distance from the origin to the set's centre.
+    offset: f64,
+}
+
+impl Instance for Moved {
+    fn sequence(&self, trial: Batch) -> Box<dyn Sequence + '_> {
+        Box::new(MovedSequence::new(self.inner.sequence(trial), &self.course, trial))
+    }
+
+    fn constants(&self) -> Constants {
+        self.constants_beyond(0.0)
+    }
+
+    fn constants_beyond(&self, margin: f64) -> Constants {
+        // `x - u_t` is within `norm(u_t)` of the set.
+        let mut constants =
+            self.inner.constants_beyond(margin + self.offset + self.course.farthest());
+        let of_drift = self.course.constants(&|shift| stated::change(&constants, shift));
+        constants.path_length = constants.path_length.zip(of_drift.path_length).map(|(a, b)| a + b);
+        stated::add_variation(&mut constants, &of_drift);
+        if self.course.stays_inside() { constants } else { stated::without_minimiser(constants) }
+    }
+
+    fn declared_constants(&self) -> Vec<Constant> {
+        self.inner.declared_constants()
+    }
+
+    fn knows_minimum(&self) -> bool {
+        self.inner.knows_minimum() && self.course.stays_inside()
+    }
+
+    fn on_lanes(&self) -> Option<&dyn OnLanes> {
+        self.inner.on_lanes().and(Some(self))
+    }
+}
+
+impl<T: Real> Start<T> for Moved
+where
+    for<'a> dyn OnLanes + 'a: Start<T>,
+{
+    fn start(&self, batch: Batch<T>) -> Box<dyn Sequence<T> + '_> {
+        Box::new(MovedSequence::new(start_on_lanes(&*self.inner, batch), &self.course, batch))
+    }
+}
+
+/// Starts a batch of an instance inside a wrapper, which offers lanes only if the instance does.
+pub(crate) fn start_on_lanes<T: Real>(
+    inner: &dyn Instance,
+    batch: Batch<T>,
+) -> Box<dyn Sequence<T> + '_>
+where
+    for<'a> dyn OnLanes + 'a: Start<T>,
+{
+    Start::<T>::start(inner.on_lanes().expect("`on_lanes` has looked"), batch)
+}
+
+pub(crate) struct MovedSequence<'a, T: Real> {
+    inner: Box<dyn Sequence<T> + 'a>,
+    tracker: Tracker<'a, T>,
+    stays_inside: bool,
+}
+
+impl<'a, T: Real> MovedSequence<'a, T> {
+    pub(crate) fn new(
+        inner: Box<dyn Sequence<T> + 'a>,
+        course: &'a Course,
+        batch: Batch<T>,
+    ) -> Self {
+        Self { inner, tracker: course.tracker(batch), stays_inside: course.stays_inside() }
+    }
+}
+
+impl<T: Real> Sequence<T> for MovedSequence<'_, T> {
+    fn begin_round(&mut self, round: u64, iterate: &[T]) -> Option<f64> {
+        self.tracker.advance(round, iterate);
+        self.inner.begin_round(round, self.tracker.shift(iterate)).filter(|_| self.stays_inside)
+    }
+
+    fn evaluate(&mut self, x: &[T], gradient: Option<&mut [T]>) -> Evaluation<T> {
+        self.inner.evaluate(self.tracker.shift(x), gradient)
+    }
+
+    fn value(&mut self, x: &[T]) -> T {
+        self.inner.value(self.tracker.shift(x))
+    }
+
+    fn sample_gradient(&mut self, x: &[T], gradient: &mut [T]) -> Evaluation<T> {
+        self.inner.sample_gradient(self.tracker.shift(x), gradient)
+    }
+
+    fn minimiser(&self) -> Option<Vec<f64>> {
+        let inner = self.inner.minimiser().filter(|_| self.stays_inside)?;
+        Some(inner.iter().zip(self.tracker.position()).map(|(z, u)| z + u).collect())
+    }
+}
