@@ -18,6 +18,8 @@
 //! # Ok::<(), olo_core::InvalidParameter>(())
 //! ```
 
+mod data;
+mod data_file;
 mod drift;
 mod drifting;
 mod families;
@@ -29,6 +31,8 @@ mod shape;
 mod spec;
 mod stated;
 
+pub use data::{Data, RowLoss};
+pub use data_file::DataFile;
 pub use drift::Drift;
 pub use drifting::drifting;
 pub use families::*;

@@ -6,7 +6,7 @@ use olo_core::{Instance, InvalidParameter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Drift, Loss, Setting, drifting};
+use crate::{DataFile, Drift, Loss, Setting, drifting};
 
 /// What the registry needs of a kind. Every [`Loss`] has it already.
 ///
@@ -66,9 +66,15 @@ registry! {
     Well: "1 - exp(-norm(z)^2/2). Smooth and bounded, with a plateau far from the minimiser.",
     GemanMcClure as "geman-mcclure": "The sum of z_i^2/(1 + z_i^2). A smooth and bounded robust loss.",
     Chain: "Carmon's chain F_d, unscaled. A gradient reveals one more coordinate at most.",
+    Data: "Round t is row t of a table, under a linear model whose weights are x. It takes no drift.",
 }
 
 impl LossSpec {
+    /// The file that the loss reads, if it reads one.
+    pub fn file_mut(&mut self) -> Option<&mut DataFile> {
+        if let Self::Data(data) = self { Some(&mut data.file) } else { None }
+    }
+
     /// The number of coordinates, if the loss fixes it.
     pub fn dimension(&self, horizon: u64) -> Result<Option<usize>, InvalidParameter> {
         self.kind().fixed_dimension(crate::setting::at_least_one("horizon", horizon)?)

@@ -12,6 +12,7 @@ use super::cursor::Cursor;
 use super::ellipse::Ellipse;
 use super::flee::{Flight, Fugitive};
 use super::path::{Path, Points, Stairs};
+use super::recorded;
 use super::survey::Survey;
 use super::walk::Walk;
 use crate::Setting;
@@ -128,6 +129,9 @@ fn lay_out(drift: &Drift, setting: &Setting) -> Result<(Path, Option<Flight>), I
         Drift::RandomWalk { stride, ref start } => {
             let (start, stride) = (feasible(start, setting)?, non_negative("stride", stride)?);
             Path::Walk(Walk { start, stride, seed, horizon, set: set.clone() })
+        }
+        Drift::File { ref file, ref ignore, decimal } => {
+            Path::Points(recorded::points(&*recorded::table(file, ignore, decimal)?, setting)?)
         }
         Drift::Flee { budget, speed, ref start } => {
             let (start, budget) = (feasible(start, setting)?, non_negative("budget", budget)?);

@@ -6,12 +6,15 @@ mod cursor;
 mod ellipse;
 mod flee;
 mod path;
+mod recorded;
 mod survey;
 mod walk;
 
+use olo_data::DecimalMark;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::DataFile;
 pub(crate) use course::{Course, Tracker};
 pub(crate) use cursor::Cursor;
 
@@ -87,6 +90,18 @@ pub enum Drift {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         start: Option<Vec<f64>>,
     },
+    /// u_t is row t of a table.
+    File {
+        /// A CSV or TSV file with a column for each coordinate and at least T rows. It needs no
+        /// header. A relative path starts from the experiment file's folder.
+        file: DataFile,
+        /// Columns that are not coordinates. Dates and text are left out anyway.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        ignore: Vec<String>,
+        /// The decimal mark, for a table whose numbers leave it open.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        decimal: Option<DecimalMark>,
+    },
     /// An adaptive adversary: u_t flees the learner's iterate within the set, until it has used up
     /// its budget.
     Flee {
@@ -99,6 +114,13 @@ pub enum Drift {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         start: Option<Vec<f64>>,
     },
+}
+
+impl Drift {
+    /// The file that the drift reads, if it reads one.
+    pub fn file_mut(&mut self) -> Option<&mut DataFile> {
+        if let Self::File { file, .. } = self { Some(file) } else { None }
+    }
 }
 
 impl Default for Drift {

@@ -1,5 +1,6 @@
 //! Tests of olo-losses, through its public interface.
 
+mod data;
 mod drifts;
 mod files;
 
