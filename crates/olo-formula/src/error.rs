@@ -73,6 +73,32 @@ pub enum Mistake {
         /// How many it takes, in words.
         takes: &'static str,
     },
+    /// `i` where nothing runs over it.
+    #[error("`i` has a value only inside `sum(...)`, `mean`, `prod`, `min` or `max`")]
+    IndexOutsideSum,
+    /// `x` alone, in more than one dimension.
+    #[error("`x` needs an index, as in `x[1]` or `sum(x[i]^2)`")]
+    MissingIndex,
+    /// An index that is not `a*i + b` for whole numbers `a` and `b`.
+    #[error("an index is a whole number such as `2` or `d`, or of the form `i+1` or `2*i-1`")]
+    Index,
+    /// A coordinate outside `1..=dimension`.
+    #[error("there is no coordinate {coordinate}: they count from 1 to {dimension}")]
+    NoSuchCoordinate {
+        /// The index.
+        coordinate: i64,
+        /// The number of coordinates.
+        dimension: usize,
+    },
+    /// A sum with no `i` for which all its coordinates exist.
+    #[error("this has no terms: for every i, one of its indices is outside 1 to {dimension}")]
+    NoTerms {
+        /// The number of coordinates.
+        dimension: usize,
+    },
+    /// The parts that depend on `i` but not on `x` need over a gigabyte in this dimension.
+    #[error("the formula is too large for so many coordinates")]
+    TooLarge,
 }
 
 fn did_you_mean(meant: &Option<String>) -> String {

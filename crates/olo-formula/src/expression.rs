@@ -2,7 +2,7 @@
 
 use olo_core::Real;
 
-use crate::parser::{self, Term};
+use crate::parser::{self, Step, Term};
 use crate::{FormulaError, MAX_NESTING};
 
 /// The stack that nearly every formula fits in.
@@ -29,7 +29,9 @@ pub struct Expression {
 impl Expression {
     /// Reads `text`, in which `names` may appear.
     pub fn parse(text: &str, names: &[&str]) -> Result<Self, FormulaError> {
-        let terms = parser::parse(text, names)?;
+        let term = |step| if let Step::Term(term) = step { Some(term) } else { None };
+        let terms: Vec<_> =
+            parser::parse(text, names, false)?.into_iter().filter_map(term).collect();
         let mut height = 0;
         let shallow = terms.iter().all(|term| {
             match term {

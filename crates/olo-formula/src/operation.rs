@@ -16,6 +16,8 @@ pub enum Unary {
     Tanh,
     Sigmoid,
     NormalCdf,
+    /// A power whose exponent, given by its bits, is not whole. It is quicker than the exact one.
+    FractionalPower(u64),
     Libm(Libm),
 }
 
@@ -44,8 +46,19 @@ pub enum Binary {
     Add,
     Subtract,
     Multiply,
+    /// A product in which zero wins over infinity and NaN, as the chain rule needs.
+    Chain,
     Divide,
     Power,
+    Min,
+    Max,
+}
+
+/// What is made of the terms for i = 1, 2, ...
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduction {
+    Sum,
+    Product,
     Min,
     Max,
 }
@@ -97,6 +110,7 @@ impl Unary {
             Self::Tanh => tanh(a),
             Self::Sigmoid => math::sigmoid(a),
             Self::NormalCdf => math::normal_cdf(a),
+            Self::FractionalPower(bits) => math::exp(math::ln(a) * f64::from_bits(bits)),
             Self::Libm(function) => a.map_lanes(function.plain()),
         }
     }
@@ -131,6 +145,7 @@ impl Binary {
             Self::Add => a + b,
             Self::Subtract => a - b,
             Self::Multiply => a * b,
+            Self::Chain => T::select(a.equals(0.0) | b.equals(0.0), a.splat(0.0), a * b),
             Self::Divide => a / b,
             Self::Power => {
                 let mut power = a;
@@ -142,6 +157,19 @@ impl Binary {
             // A NaN on either side stays, so that a failed trial is seen.
             Self::Min => T::select(b.equals(b), a.at_most(b), b),
             Self::Max => T::select(b.equals(b), a.at_least(b), b),
+        }
+    }
+}
+
+impl Reduction {
+    /// The result for no terms, and the operation that takes in one more.
+    #[inline(always)]
+    pub fn fold(self) -> (f64, Binary) {
+        match self {
+            Self::Sum => (0.0, Binary::Add),
+            Self::Product => (1.0, Binary::Multiply),
+            Self::Min => (f64::INFINITY, Binary::Min),
+            Self::Max => (f64::NEG_INFINITY, Binary::Max),
         }
     }
 }

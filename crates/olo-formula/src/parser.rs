@@ -4,13 +4,13 @@
 //! sum     = product { ("+" | "-") product }
 //! product = signed { ("*" | "/") signed }
 //! signed  = ("+" | "-") signed | operand [ "^" signed ]
-//! operand = number | name | name "(" sum { "," sum } ")" | "(" sum ")"
+//! operand = number | name | "x" "[" sum "]" | name "(" sum { "," sum } ")" | "(" sum ")"
 //! ```
 
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use crate::operation::{Binary, FUNCTIONS, Unary};
+use crate::operation::{Binary, FUNCTIONS, Reduction, Unary};
 use crate::token::{Token, tokens};
 use crate::{FormulaError, MAX_NESTING, Mistake};
 
@@ -24,16 +24,40 @@ pub enum Term {
     Binary(Binary),
 }
 
+/// One step of a loss: a [`Term`], or what only a loss may have, with its bytes.
+#[derive(Clone, Debug)]
+pub enum Step {
+    Term(Term),
+    /// `x` without an index.
+    Point(Range<usize>),
+    /// `x[...]`, after its index.
+    Coordinate(Range<usize>),
+    /// `i`.
+    Index(Range<usize>),
+    Reduce(Reduction, Range<usize>),
+    Mean(Range<usize>),
+}
+
+/// The functions that run over i. `mean` alone has no reduction of its own.
+const OVER_I: &[(&str, Option<Reduction>)] = &[
+    ("sum", Some(Reduction::Sum)),
+    ("prod", Some(Reduction::Product)),
+    ("min", Some(Reduction::Min)),
+    ("max", Some(Reduction::Max)),
+    ("mean", None),
+];
+
 /// The functions of two arguments. `min` and `max` take more too.
 const PAIRWISE: &[(&str, Binary)] =
     &[("min", Binary::Min), ("max", Binary::Max), ("pow", Binary::Power)];
 
-/// The terms of `text`, which may use `names`.
-pub fn parse(text: &str, names: &[&str]) -> Result<Vec<Term>, FormulaError> {
-    let mut parser = Parser { tokens: tokens(text)?, next: 0, depth: 0, names, terms: Vec::new() };
+/// The steps of `text`, which may use `names`. Unless it `is_loss`, they are all terms.
+pub fn parse(text: &str, names: &[&str], is_loss: bool) -> Result<Vec<Step>, FormulaError> {
+    let mut parser =
+        Parser { tokens: tokens(text)?, next: 0, depth: 0, names, is_loss, steps: Vec::new() };
     parser.sum()?;
     match parser.peek() {
-        Token::End => Ok(parser.terms),
+        Token::End => Ok(parser.steps),
         Token::Symbol(')' | ']') => Err(Mistake::Unmatched.at(parser.span())),
         _ => Err(parser.unexpected("an operator")),
     }
@@ -44,7 +68,8 @@ struct Parser<'a> {
     next: usize,
     depth: usize,
     names: &'a [&'a str],
-    terms: Vec<Term>,
+    is_loss: bool,
+    steps: Vec<Step>,
 }
 
 type Parsed = Result<(), FormulaError>;
@@ -64,6 +89,10 @@ impl<'a> Parser<'a> {
         found
     }
 
+    fn push(&mut self, term: Term) {
+        self.steps.push(Step::Term(term));
+    }
+
     fn sum(&mut self) -> Parsed {
         self.chain([('+', Binary::Add), ('-', Binary::Subtract)], Self::product)
     }
@@ -76,7 +105,7 @@ impl<'a> Parser<'a> {
         part(self)?;
         while let Some((_, operator)) = operators.into_iter().find(|(sign, _)| self.take(*sign)) {
             part(self)?;
-            self.terms.push(Term::Binary(operator));
+            self.push(Term::Binary(operator));
         }
         Ok(())
     }
@@ -89,14 +118,14 @@ impl<'a> Parser<'a> {
         self.depth += 1;
         if self.take('-') {
             self.signed()?;
-            self.terms.push(Term::Unary(Unary::Negate));
+            self.push(Term::Unary(Unary::Negate));
         } else if self.take('+') {
             self.signed()?;
         } else {
             self.operand()?;
             if self.take('^') {
                 self.signed()?;
-                self.terms.push(Term::Binary(Binary::Power));
+                self.push(Term::Binary(Binary::Power));
             }
         }
         self.depth -= 1;
@@ -107,7 +136,7 @@ impl<'a> Parser<'a> {
         let (token, span) = (self.peek(), self.span());
         self.next += 1;
         match token {
-            Token::Number(number) => self.terms.push(Term::Number(number)),
+            Token::Number(number) => self.push(Term::Number(number)),
             Token::Name(name) => self.named(name, span)?,
             Token::Symbol('(') => {
                 self.sum()?;
@@ -126,39 +155,66 @@ impl<'a> Parser<'a> {
         let term = match self.names.iter().position(|&known| known == name) {
             Some(index) => Term::Name(index),
             None if name == "pi" => Term::Number(PI),
+            None if self.is_loss && name == "x" => return self.coordinate(span),
+            None if self.is_loss && name == "i" => {
+                self.steps.push(Step::Index(span));
+                return Ok(());
+            }
             None if is_function => {
                 return Err(Mistake::Expected("`(` after a function").at(self.span()));
             }
             None => return Err(self.unknown(name).at(span)),
         };
-        self.terms.push(term);
+        self.push(term);
+        Ok(())
+    }
+
+    fn coordinate(&mut self, name: Range<usize>) -> Parsed {
+        let opening = self.span();
+        if self.take('[') {
+            self.sum()?;
+            let end = self.span().end;
+            self.close(']', opening)?;
+            self.steps.push(Step::Coordinate(name.start..end));
+        } else if self.peek() == Token::Symbol('(') {
+            return Err(Mistake::Expected("square brackets, as in `x[1]`").at(opening));
+        } else {
+            self.steps.push(Step::Point(name));
+        }
         Ok(())
     }
 
     fn call(&mut self, name: &str, span: Range<usize>) -> Parsed {
-        let (unary, pairwise) = (look_up(FUNCTIONS, name), look_up(PAIRWISE, name));
-        let (allowed, takes) = match pairwise {
-            Some(Binary::Power) => (2..=2, "two arguments"),
-            Some(_) => (2..=usize::MAX, "two or more arguments"),
-            None => (1..=1, "one argument"),
+        let pairwise = look_up(PAIRWISE, name);
+        let (most, takes) = match pairwise {
+            Some(Binary::Power) => (2, "two arguments"),
+            Some(_) => (usize::MAX, "two or more arguments"),
+            None => (1, "one argument"),
         };
-        let miscounted = Mistake::Arguments { function: name.into(), takes }.at(span);
+        let miscounted = Mistake::Arguments { function: name.into(), takes }.at(span.clone());
         let opening = self.span();
         self.next += 1;
         self.sum()?;
         let mut count = 1;
-        while self.peek() == Token::Symbol(',') {
-            if count == *allowed.end() {
+        while let Token::Symbol(',') = self.peek() {
+            let Some(operator) = pairwise.filter(|_| count < most) else {
                 return Err(self.decimal_comma().unwrap_or(miscounted));
-            }
+            };
             self.next += 1;
             self.sum()?;
-            self.terms.extend(pairwise.map(Term::Binary));
+            self.push(Term::Binary(operator));
             count += 1;
         }
         self.close(')', opening)?;
-        self.terms.extend(unary.map(Term::Unary));
-        if allowed.contains(&count) { Ok(()) } else { Err(miscounted) }
+        if count == 1 {
+            self.steps.push(match (look_up(FUNCTIONS, name), look_up(self.over_i(), name)) {
+                (Some(function), _) => Step::Term(Term::Unary(function)),
+                (_, Some(Some(reduction))) => Step::Reduce(reduction, span),
+                (_, Some(None)) => Step::Mean(span),
+                (None, None) => return Err(miscounted),
+            });
+        }
+        Ok(())
     }
 
     fn close(&mut self, bracket: char, opening: Range<usize>) -> Parsed {
@@ -190,20 +246,34 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn over_i(&self) -> &'static [(&'static str, Option<Reduction>)] {
+        if self.is_loss { OVER_I } else { &[] }
+    }
+
     fn functions(&self) -> impl Iterator<Item = &'a str> {
         let unary = FUNCTIONS.iter().map(|function| function.0);
-        unary.chain(PAIRWISE.iter().map(|function| function.0))
+        let pairwise = PAIRWISE.iter().map(|function| function.0);
+        unary.chain(pairwise).chain(self.over_i().iter().map(|function| function.0))
     }
 
     fn unknown(&self, name: &str) -> Mistake {
         let name = &name[..name.len().min(40)];
         if self.peek() == Token::Symbol('(') {
-            let meant = nearest(&name.replacen("arc", "a", 1), self.functions());
-            Mistake::UnknownFunction { name: name.into(), meant }
-        } else {
-            let meant = nearest(name, self.names.iter().copied().chain(["pi"]));
-            Mistake::UnknownName { name: name.into(), meant }
+            let meant = match name {
+                "norm" if self.is_loss => Some("sqrt(sum(x[i]^2))".into()),
+                _ => nearest(&name.replacen("arc", "a", 1), self.functions()),
+            };
+            return Mistake::UnknownFunction { name: name.into(), meant };
         }
+        let subscript = name.strip_prefix(['x', 'X']).map(|rest| rest.trim_start_matches('_'));
+        let meant = match subscript.filter(|_| self.is_loss) {
+            Some(index) if matches!(index, "i" | "d") || index.parse::<u64>().is_ok() => {
+                Some(format!("x[{index}]"))
+            }
+            _ if self.is_loss && self.peek() == Token::Symbol('[') => Some("x".into()),
+            _ => nearest(name, self.names.iter().copied().chain(["pi"])),
+        };
+        Mistake::UnknownName { name: name.into(), meant }
     }
 }
 

@@ -1,3 +1,5 @@
 //! olo-formula through its public interface.
 
 mod expressions;
+mod fuzz;
+mod losses;
