@@ -80,6 +80,8 @@ constants! {
     largest_gap, LargestGap, "max_gap", "a bound on the loss less its minimum";
     gradient_bound, GradientBound, "L0", "a bound on the norm of the gradient";
     smoothness, Smoothness, "L1", "the Lipschitz constant of the gradient";
+    holder_smoothness, HolderSmoothness, "H", "the factor in norm(g(x) - g(y)) <= H norm(x - y)^beta, for a loss without L1";
+    holder_exponent, HolderExponent, "beta", "the exponent in norm(g(x) - g(y)) <= H norm(x - y)^beta, at most 1";
     path_length, PathLength, "path_length", "the total distance that the minimiser travels";
     variation, Variation, "variation", "the sum over the rounds of the largest change in the loss";
     squared_variation, SquaredVariation, "W", "the sum over the rounds of the square of the largest change in the loss";

@@ -1,0 +1,114 @@
+//! One learner that sees gradients, exact or noisy.
+
+use libm::{exp, hypot, pow};
+use olo_core::Constant::*;
+use olo_core::Constants;
+use olo_core::parameter::positive;
+
+use super::{linear_regret, papers_travel, travel, travel_from_anywhere};
+use crate::known::Known;
+use crate::unmet::{Unmet, in_range};
+
+/// `K S(step)`, with the given `A`.
+fn normalised(constants: &Constants, travel: f64, step: f64) -> Result<f64, Unmet> {
+    in_range(constants.read(PseudoConvexity)? * linear_regret(constants, travel, step, 1.0)?)
+}
+
+/// ONGD's regret on every path: `K S(step)`, which is `K sqrt(T A)` at the tuned step.
+///
+/// This is Gao's Theorem 1, corrected and sharpened. The losses need not be smooth.
+#[doc(alias = "N1")]
+pub fn ongd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    constants.assume_exact_gradients()?;
+    normalised(constants, travel(constants)?, step)
+}
+
+/// What the proof of Gao's Theorem 1 gives: [`ongd`] with `4R^2 + 6RV` in place of `A`.
+///
+/// At the paper's step it is twice [the printed bound](crate::printed::gao18::ongd).
+#[doc(alias = "N1_paper")]
+pub fn ongd_by_papers_argument(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    constants.assume_exact_gradients()?;
+    normalised(constants, papers_travel(constants)?, step)
+}
+
+/// The regret of ONGD with steps `c / sqrt(t)`, on every path, from any start and at every `T`:
+/// `K sqrt(T) ((4R^2 + 2RV)/(2c) + c)`.
+#[doc(alias = "N4")]
+pub fn anytime_ongd(constants: &Constants, first_step: f64) -> Result<f64, Unmet> {
+    constants.assume_exact_gradients()?;
+    let c = positive("step", first_step)?;
+    let scale = constants.read(PseudoConvexity)? * constants.read(Horizon)?.sqrt();
+    in_range(scale * (travel_from_anywhere(constants)? / (2.0 * c) + c))
+}
+
+/// ONGD's regret on every path when each gradient is off by at most `e`:
+/// `K S(step) + 2 K error_bound T e^gamma`.
+///
+/// The linear term is no artefact: skewed noise of mean zero does give ONGD linear regret.
+#[doc(alias = "N6")]
+pub fn ongd_bounded_noise(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    let error = constants.largest_gradient_error()?;
+    let exact = normalised(constants, travel(constants)?, step)?;
+    in_range(exact + misdirection(constants, error)?)
+}
+
+/// The cost of directions that are within `2 min(1, error/|g|)` of the gradient's.
+pub(super) fn misdirection(constants: &Constants, error: f64) -> Result<f64, Unmet> {
+    let (factor, exponent) = constants.concave_error_bound()?;
+    let scale = constants.read(PseudoConvexity)? * constants.read(Horizon)?;
+    Ok(2.0 * scale * factor * pow(error, exponent))
+}
+
+/// ONGD's mean regret under isotropic Gaussian noise: [`ongd_gaussian_noise_at`] its best threshold.
+#[doc(alias = "N7")]
+pub fn ongd_gaussian_noise(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    let bound = gaussian_noise_by_threshold(constants, step)?;
+    // The bound is convex in the threshold's logarithm, so a ternary search finds its minimum.
+    // Every threshold gives a true bound, however the search ends.
+    let (mut low, mut high) = (-700.0, 700.0);
+    while high - low > 1e-9 {
+        let third = (high - low) / 3.0;
+        if bound(exp(low + third)) <= bound(exp(high - third)) {
+            high -= third;
+        } else {
+            low += third;
+        }
+    }
+    in_range(bound(exp(low)))
+}
+
+/// ONGD's mean regret under isotropic Gaussian noise, for any `threshold = theta > 0`:
+/// `K S(step) sqrt(1 + (1 + 2/d) sigma^2/theta^2) + K error_bound T theta^gamma`.
+///
+/// As everywhere, `sigma^2` is the noise's mean square norm; each coordinate has `sigma^2/d`.
+pub fn ongd_gaussian_noise_at(
+    constants: &Constants,
+    step: f64,
+    threshold: f64,
+) -> Result<f64, Unmet> {
+    in_range(gaussian_noise_by_threshold(constants, step)?(positive("threshold", threshold)?))
+}
+
+fn gaussian_noise_by_threshold(
+    constants: &Constants,
+    step: f64,
+) -> Result<impl Fn(f64) -> f64, Unmet> {
+    let exact = normalised(constants, travel(constants)?, step)?;
+    let noise = constants.gradient_deviation()? * (1.0 + 2.0 / constants.read(Dimension)?).sqrt();
+    let flat_rounds =
+        constants.read(PseudoConvexity)? * constants.read(ErrorBound)? * constants.read(Horizon)?;
+    let exponent = constants.read(ErrorExponent)?;
+    Ok(move |threshold| {
+        exact * hypot(1.0, noise / threshold) + flat_rounds * pow(threshold, exponent)
+    })
+}
+
+/// The mean regret of projected gradient descent, not normalised, under any unbiased noise:
+/// `(A/(2 step) + step T (L0^2 + sigma^2)/2) / kappa`. Without noise it holds on every path.
+#[doc(alias = "N8")]
+pub fn projected_ogd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    let (travel, kappa) = (travel(constants)?, constants.read(QuasarConvexity)?);
+    let length = hypot(constants.read(GradientBound)?, constants.gradient_deviation()?);
+    in_range(linear_regret(constants, travel, step, length)? / kappa)
+}

@@ -1,0 +1,133 @@
+//! Checked access to the constants, with the defaults for those that may be left out.
+
+use libm::pow;
+use olo_core::parameter::{non_negative, positive, require};
+use olo_core::{Constant, Constant::*, Constants, MissingConstant};
+
+use crate::unmet::{Assumption, ROUNDING, Unmet, assume};
+
+/// Above 2^53 an `f64` no longer counts in ones.
+const LARGEST_COUNT: f64 = (1u64 << 53) as f64;
+
+pub(crate) trait Known {
+    /// A constant, checked, if it is known.
+    fn optional(&self, constant: Constant) -> Result<Option<f64>, Unmet>;
+
+    fn read(&self, constant: Constant) -> Result<f64, Unmet> {
+        Ok(self.optional(constant)?.ok_or(MissingConstant(constant))?)
+    }
+
+    /// A constant by which a construction divides.
+    fn read_positive(&self, constant: Constant) -> Result<f64, Unmet> {
+        Ok(positive(constant.symbol(), self.read(constant)?)?)
+    }
+
+    /// `x1_norm`, or else `default`.
+    fn start_distance_or(&self, default: f64) -> Result<f64, Unmet> {
+        let (start, radius) =
+            (self.optional(StartDistance)?.unwrap_or(default), self.read(Radius)?);
+        let inside = start <= radius * (1.0 + ROUNDING);
+        Ok(require(StartDistance.symbol(), start, inside, &format!("at most R = {radius:?}"))?)
+    }
+
+    /// `sigma`, which its sure bound also bounds.
+    fn gradient_deviation(&self) -> Result<f64, Unmet> {
+        Ok(self.optional(GradientNoise)?.or(self.optional(LargestGradientNoise)?).unwrap_or(0.0))
+    }
+
+    /// `s`, which its sure bound also bounds.
+    fn value_deviation(&self) -> Result<f64, Unmet> {
+        Ok(self.optional(ValueNoise)?.or(self.optional(LargestValueNoise)?).unwrap_or(0.0))
+    }
+
+    fn assume_exact_gradients(&self) -> Result<(), Unmet> {
+        assume(self.gradient_deviation()? == 0.0, Assumption::ExactGradients)
+    }
+
+    fn assume_exact_values(&self) -> Result<(), Unmet> {
+        assume(self.value_deviation()? == 0.0, Assumption::ExactValues)
+    }
+
+    /// `e`, which is 0 without noise.
+    fn largest_gradient_error(&self) -> Result<f64, Unmet> {
+        let exact = (self.gradient_deviation()? == 0.0).then_some(0.0);
+        Ok(self
+            .optional(LargestGradientNoise)?
+            .or(exact)
+            .ok_or(Assumption::BoundedGradientNoise)?)
+    }
+
+    /// `nu`, which is 0 without noise.
+    fn largest_value_error(&self) -> Result<f64, Unmet> {
+        let exact = (self.value_deviation()? == 0.0).then_some(0.0);
+        Ok(self.optional(LargestValueNoise)?.or(exact).ok_or(Assumption::BoundedValueNoise)?)
+    }
+
+    /// `G`.
+    fn largest_sample(&self) -> Result<f64, Unmet> {
+        match self.optional(SampleBound)? {
+            Some(bound) => Ok(bound),
+            None => Ok(self.largest_gradient_error()? + self.read(GradientBound)?),
+        }
+    }
+
+    /// `W`. No single change exceeds `2M`, or the sum `V` of them all.
+    fn squared_changes(&self) -> Result<f64, Unmet> {
+        if let Some(known) = self.optional(SquaredVariation)? {
+            return Ok(known);
+        }
+        let variation = self.read(Variation)?;
+        Ok(variation * variation.min(2.0 * self.read(ValueBound)?))
+    }
+
+    /// `D = 2M + V`: how far the loss can fall in all.
+    fn total_descent(&self) -> Result<f64, Unmet> {
+        Ok(2.0 * self.read(ValueBound)? + self.read(Variation)?)
+    }
+
+    /// The error bound's factor and exponent, restated if need be so that the exponent is at most 1.
+    fn concave_error_bound(&self) -> Result<(f64, f64), Unmet> {
+        let (factor, exponent) = (self.read(ErrorBound)?, self.read(ErrorExponent)?);
+        if exponent <= 1.0 {
+            return Ok((factor, exponent));
+        }
+        Ok((factor * pow(self.read(GradientBound)?, exponent - 1.0), 1.0))
+    }
+
+    /// The factor and exponent of the gradient's continuity: `(L1, 1)`, or else `(H, beta)`.
+    fn gradient_continuity(&self) -> Result<(f64, f64), Unmet> {
+        match (self.optional(Smoothness)?, self.optional(HolderSmoothness)?) {
+            (None, Some(factor)) => Ok((factor, self.read(HolderExponent)?)),
+            _ => Ok((self.read(Smoothness)?, 1.0)),
+        }
+    }
+}
+
+impl Known for Constants {
+    fn optional(&self, constant: Constant) -> Result<Option<f64>, Unmet> {
+        let Some(value) = self.get(constant) else { return Ok(None) };
+        let name = constant.symbol();
+        let checked = match constant {
+            Horizon | Dimension => {
+                let counts = (1.0..=LARGEST_COUNT).contains(&value) && value.fract() == 0.0;
+                require(name, value, counts, "a whole number from 1 to 2^53")
+            }
+            AcuteAngle | HolderExponent => {
+                let accepted = value > 0.0 && value <= 1.0 + ROUNDING;
+                require(name, value, accepted, "above 0 and at most 1")
+            }
+            QuasarConvexity | ErrorExponent => positive(name, value),
+            _ => non_negative(name, value),
+        };
+        Ok(Some(checked?))
+    }
+}
+
+/// Checks `xi`, the probability with which a bound may fail.
+pub(crate) fn risk(xi: f64) -> Result<f64, Unmet> {
+    Ok(require("xi", xi, xi > 0.0 && xi < 1.0, "between 0 and 1")?)
+}
+
+pub(crate) fn squared(x: f64) -> f64 {
+    x * x
+}

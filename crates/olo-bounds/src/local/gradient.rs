@@ -1,0 +1,73 @@
+//! Learners that see a gradient, exact or noisy.
+
+use libm::log;
+use olo_core::Constant::*;
+use olo_core::Constants;
+use olo_core::parameter::positive;
+
+use super::{assume_unconfined, root};
+use crate::known::{Known, risk, squared};
+use crate::unmet::{Unmet, assume_below, in_range};
+
+/// `L1 step/2`: the share of a step's progress that curvature can take back.
+fn overshoot(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    assume_unconfined(constants)?;
+    let smoothness = constants.read(Smoothness)?;
+    assume_below("step < 2/L1", positive("step", step)?, 2.0 / smoothness)?;
+    Ok(smoothness * step / 2.0)
+}
+
+/// OGD's regret on every path, for `step < 2/L1`: `D / (step (1 - L1 step/2))`.
+///
+/// At its best step, `1/L1`, this is Guan's Theorem 2.
+#[doc(alias = "B2")]
+pub fn ogd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    constants.assume_exact_gradients()?;
+    osgd(constants, step)
+}
+
+/// OSGD's mean regret, for `step < 2/L1`: `(D/step + L1 step sigma^2 T/2) / (1 - L1 step/2)`.
+///
+/// This is Guan's Theorem 4 with its lost factor `L1` restored.
+#[doc(alias = "B4")]
+pub fn osgd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
+    let (overshoot, sigma) = (overshoot(constants, step)?, constants.gradient_deviation()?);
+    let noise = if sigma > 0.0 { squared(sigma) * constants.read(Horizon)? } else { 0.0 };
+    in_range((constants.total_descent()? / step + overshoot * noise) / (1.0 - overshoot))
+}
+
+/// OSGD's regret with probability `1 - xi`, for `step < 2/L1` and samples of norm at most `G`.
+/// This replaces Guan's Theorem 5.
+///
+/// ```text
+/// Root(1 - L1 step/2, |1 - L1 step| G sqrt(2l), D/step + L1 step Q/2),
+/// l = ln(2/xi),   Q = T sigma^2 + n sigma sqrt(2 T l) + n^2 l/3,   n = G + min(G, L0).
+/// ```
+#[doc(alias = "B5")]
+pub fn osgd_with_probability(constants: &Constants, step: f64, xi: f64) -> Result<f64, Unmet> {
+    let (overshoot, surprise) = (overshoot(constants, step)?, log(2.0 / risk(xi)?));
+    let (horizon, sigma) = (constants.read(Horizon)?, constants.gradient_deviation()?);
+    let sample = constants.largest_sample()?;
+    let largest_noise = sample + constants.optional(GradientBound)?.unwrap_or(sample).min(sample);
+    let noise = horizon * squared(sigma)
+        + largest_noise * sigma * (2.0 * horizon * surprise).sqrt()
+        + squared(largest_noise) * surprise / 3.0;
+    root(
+        1.0 - overshoot,
+        (1.0 - 2.0 * overshoot).abs() * sample * (2.0 * surprise).sqrt(),
+        constants.total_descent()? / step + overshoot * noise,
+    )
+}
+
+/// The mean regret of AdaGrad-norm, whose step is `alpha / sqrt(sum |h_j|^2)`, for any `alpha`:
+/// `(C^2 + sqrt(C^4 + 4 C^2 sigma^2 T))/2`, with `C = D/alpha + L1 alpha`.
+///
+/// Without noise it holds on every path.
+#[doc(alias = "BA")]
+pub fn ada_grad_norm(constants: &Constants, alpha: f64) -> Result<f64, Unmet> {
+    assume_unconfined(constants)?;
+    let (alpha, sigma) = (positive("step", alpha)?, constants.gradient_deviation()?);
+    let c = constants.total_descent()? / alpha + constants.read(Smoothness)? * alpha;
+    let noise = if sigma > 0.0 { squared(sigma) * constants.read(Horizon)? } else { 0.0 };
+    in_range(c * (c + (c * c + 4.0 * noise).sqrt()) / 2.0)
+}

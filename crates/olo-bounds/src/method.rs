@@ -1,0 +1,296 @@
+//! The learners as the theory sees them: their parameters, and the statements about them.
+
+use std::f64::consts::SQRT_2;
+use std::fmt;
+
+use libm::pow;
+use olo_core::parameter::positive;
+use olo_core::{Constant, Constant::*, Constants};
+use serde::{Deserialize, Serialize};
+
+use crate::known::Known;
+use crate::printed::{gao18, guan24};
+use crate::sphere::sign_gain;
+use crate::tuning::{self, NoisyEstimate, RunningDifference, without_zero_scales};
+use crate::unmet::{ROUNDING, Unmet, usable};
+use crate::{Bound, Scope, Setting, Standing, Statement, dynamic};
+
+/// A learner for which there are bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Online normalised gradient descent.
+    Ongd,
+    /// Bandit ONGD, which steps along the sign of the difference between two values.
+    Bongd,
+    /// Online gradient descent. Under noise it is OSGD, and has its tuned step and its bounds.
+    Ogd,
+    /// Online stochastic gradient descent.
+    Osgd,
+    /// Descent along an estimate made from one value.
+    OnePoint,
+    /// Descent along an estimate made from two values in each round.
+    TwoPoint,
+    /// Descent along an estimate made from this round's value and the last round's.
+    RunningDifference,
+    /// An ensemble of ONGD learners, which need not know the path length.
+    AdaOngd,
+    /// An ensemble of BONGD learners, which need not know the path length.
+    AdaBongd,
+    /// ONGD with steps `c/sqrt(t)`, which need not know the horizon.
+    AnytimeOngd,
+    /// An ensemble of anytime ONGD learners, which need know neither.
+    AnytimeAdaOngd,
+    /// Descent with steps `alpha / sqrt(sum |h_j|^2)`, which needs no constant.
+    AdaGradNorm,
+}
+
+impl Method {
+    /// Every method.
+    pub const ALL: &[Self] = &[
+        Self::Ongd,
+        Self::Bongd,
+        Self::Ogd,
+        Self::Osgd,
+        Self::OnePoint,
+        Self::TwoPoint,
+        Self::RunningDifference,
+        Self::AdaOngd,
+        Self::AdaBongd,
+        Self::AnytimeOngd,
+        Self::AnytimeAdaOngd,
+        Self::AdaGradNorm,
+    ];
+
+    /// Its name in experiment files and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ongd => "ongd",
+            Self::Bongd => "bongd",
+            Self::Ogd => "ogd",
+            Self::Osgd => "osgd",
+            Self::OnePoint => "one-point",
+            Self::TwoPoint => "two-point",
+            Self::RunningDifference => "running-difference",
+            Self::AdaOngd => "ada-ongd",
+            Self::AdaBongd => "ada-bongd",
+            Self::AnytimeOngd => "anytime-ongd",
+            Self::AnytimeAdaOngd => "anytime-ada-ongd",
+            Self::AdaGradNorm => "ada-grad-norm",
+        }
+    }
+
+    /// The method with this name.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|method| method.name() == name)
+    }
+
+    /// The constant for which `V` is short.
+    pub fn drift_constant(self) -> Constant {
+        use Method::*;
+        match self {
+            Ongd | Bongd | AdaOngd | AdaBongd | AnytimeOngd | AnytimeAdaOngd => PathLength,
+            Ogd | Osgd | OnePoint | TwoPoint | RunningDifference | AdaGradNorm => Variation,
+        }
+    }
+
+    /// Whether it sees values and not gradients, and so has a probe.
+    pub fn has_probe(self) -> bool {
+        use Method::*;
+        matches!(self, Bongd | AdaBongd | OnePoint | TwoPoint | RunningDifference)
+    }
+
+    /// The step that minimises the method's bound. It is positive and finite.
+    ///
+    /// `probe` is the probe in use, or `None` for the tuned one. `A` is as in [`dynamic`], and
+    /// `D = 2M + V`.
+    ///
+    /// | Method | Step |
+    /// |---|---|
+    /// | `ongd` | `sqrt(A/T)` |
+    /// | `bongd` | `Q_d sqrt(A/T)`, along an estimate of norm `1/Q_d` |
+    /// | `anytime-ongd` | `c = sqrt(2R^2 + RV)`, in `c/sqrt(t)` |
+    /// | `ada-ongd`, `ada-bongd` | `R/sqrt(T)` for the slowest expert, along a unit vector |
+    /// | `anytime-ada-ongd` | `c = sqrt(2) R` for the slowest expert |
+    /// | `ogd`, `osgd` | `2/(L1 + sqrt(L1^2 + 2 L1 sigma^2 T/D))`, which is `1/L1` without noise |
+    /// | the same, given `R` and `kappa`, or no `L1` | `sqrt(A/(T (L0^2 + sigma^2)))` |
+    /// | `ada-grad-norm` | `alpha = sqrt(D/L1)`, or 1 if those are unknown |
+    /// | `one-point` | `probe sqrt(2D/(L1 T))/(d m)`, with `m = sqrt(M^2 + s^2)` |
+    /// | `two-point` | `1/(d L1)`, or under noise the row above with `m = sqrt(2) s` if that is less |
+    /// | `running-difference` | `min(rho probe/(d L0), 1/(8 d L1))`, with `1/rho = 2 + (sqrt(W) + s sqrt(2T)) sqrt(L1/(2D))/L0` |
+    ///
+    /// The last three minimise the bound's leading terms, and not the whole of it.
+    pub fn tuned_step(self, constants: &Constants, probe: Option<f64>) -> Result<f64, Unmet> {
+        let probe = || given_or("probe", probe, || self.tuned_probe(constants));
+        let constants = &without_zero_scales(constants);
+        usable(match self {
+            Self::Ongd => tuning::ongd_step(constants)?,
+            Self::Bongd => tuning::ongd_step(constants)? * sign_gain(constants)?,
+            Self::AnytimeOngd => tuning::anytime_step(constants)?,
+            Self::AdaOngd | Self::AdaBongd => {
+                constants.read(Radius)? / constants.read(Horizon)?.sqrt()
+            }
+            Self::AnytimeAdaOngd => SQRT_2 * constants.read(Radius)?,
+            Self::Ogd | Self::Osgd => tuning::gradient_step(constants)?,
+            Self::AdaGradNorm => tuning::ada_grad_norm_step(constants)?,
+            Self::OnePoint => NoisyEstimate::one_point(constants)?.step(constants, probe()?)?,
+            Self::TwoPoint => tuning::two_point_step(constants, probe)?,
+            Self::RunningDifference => {
+                RunningDifference::new(constants)?.step(constants, probe()?)?
+            }
+        })
+    }
+
+    /// The probe that goes with the tuned step. It is positive and finite, and at most half of the
+    /// set's inradius (or else its radius) so that the iterate has room to move.
+    ///
+    /// | Method | Probe |
+    /// |---|---|
+    /// | `bongd`, `ada-bongd` | [`dynamic::probe_floor`], which needs no constant |
+    /// | `one-point` | `(C/(2 L1^2 T))^(1/3)`, with `C = d m sqrt(2 L1 D T)` |
+    /// | `two-point` | `0.01 sqrt(D/(L1 T))`, or under noise the row above with `m = sqrt(2) s` |
+    /// | `running-difference` | the same cube root, with `C` as in [`running_difference_rate`](crate::local::running_difference_rate) |
+    pub fn tuned_probe(self, constants: &Constants) -> Result<f64, Unmet> {
+        let scaled = &without_zero_scales(constants);
+        let probe = match self {
+            Self::Bongd | Self::AdaBongd => dynamic::probe_floor(constants)?,
+            Self::OnePoint => NoisyEstimate::one_point(scaled)?.probe(scaled)?,
+            Self::TwoPoint => tuning::two_point_probe(scaled)?,
+            Self::RunningDifference => RunningDifference::new(scaled)?.probe(scaled)?,
+            _ => return Err(Unmet::NoProbe(self)),
+        };
+        let radii = [constants.optional(Inradius)?, constants.optional(Radius)?];
+        let room = radii.into_iter().flatten().find(|&radius| radius > 0.0);
+        Ok(usable(probe)?.min(room.map_or(f64::INFINITY, |radius| radius / 2.0)))
+    }
+
+    /// The step that the paper gives. `probe` is the probe in use, or `None` for the paper's.
+    ///
+    /// | Method | Step, with `a = (1 + V)/T` |
+    /// |---|---|
+    /// | `ongd` | `sqrt((4R^2 + 6RV)/T)` |
+    /// | `bongd` | `Q_d` times that |
+    /// | `ogd` | `1/L1` |
+    /// | `osgd` | `min(1/(2 L1), sqrt(a)/sigma)` |
+    /// | `one-point` | `a^(3/4)/d` |
+    /// | `two-point` | `sqrt(a)/d` |
+    /// | `running-difference` | `probe/(4 L0 d)` |
+    pub fn printed_step(self, constants: &Constants, probe: Option<f64>) -> Result<f64, Unmet> {
+        let constants = &without_zero_scales(constants);
+        let power = |exponent| {
+            Ok::<_, Unmet>(
+                pow(guan24::drift_rate(constants)?, exponent) / constants.read(Dimension)?,
+            )
+        };
+        usable(match self {
+            Self::Ongd => gao18::ongd_step(constants)?,
+            Self::Bongd => gao18::ongd_step(constants)? * sign_gain(constants)?,
+            Self::Ogd => 1.0 / constants.read(Smoothness)?,
+            Self::Osgd => guan24::osgd_step(constants)?,
+            Self::OnePoint => power(0.75)?,
+            Self::TwoPoint => power(0.5)?,
+            Self::RunningDifference => {
+                let probe = given_or("probe", probe, || self.printed_probe(constants))?;
+                guan24::running_difference_step(constants, probe)?
+            }
+            _ => return Err(Unmet::NotPrinted(self)),
+        })
+    }
+
+    /// The probe that the paper gives, with no floor.
+    ///
+    /// | Method | Probe, with `a = (1 + V)/T` |
+    /// |---|---|
+    /// | `bongd`, `ada-bongd` | `min(T^(-1/gamma), T^(-1/2))/L1` |
+    /// | `one-point` | `a^(1/4)` |
+    /// | `two-point`, `running-difference` | `sqrt(a)`; Theorem 7 has [another](guan24::high_probability_probe) |
+    pub fn printed_probe(self, constants: &Constants) -> Result<f64, Unmet> {
+        usable(match self {
+            Self::Bongd | Self::AdaBongd => gao18::bongd_probe(&without_zero_scales(constants))?,
+            Self::OnePoint => guan24::drift_rate(constants)?.sqrt().sqrt(),
+            Self::TwoPoint | Self::RunningDifference => guan24::drift_rate(constants)?.sqrt(),
+            _ => return Err(Unmet::NoProbe(self)),
+        })
+    }
+
+    /// The setting, with a tuned step and probe wherever it leaves them out.
+    pub fn tune(self, constants: &Constants, setting: &Setting) -> Result<Setting, Unmet> {
+        let probe = match (self.has_probe(), setting.probe) {
+            (true, given) => Some(given_or("probe", given, || self.tuned_probe(constants))?),
+            (false, None) => None,
+            (false, Some(_)) => return Err(Unmet::NoProbe(self)),
+        };
+        let step = given_or("step", setting.step, || self.tuned_step(constants, probe))?;
+        Ok(Setting { step: Some(step), probe, ..*setting })
+    }
+
+    /// Every upper bound that is stated for this method, proved or as printed.
+    pub fn statements(self) -> impl Iterator<Item = Statement> {
+        Statement::ALL.iter().copied().filter(move |statement| statement.methods().contains(&self))
+    }
+
+    /// Each of its [`statements`](Self::statements), with its bound or the reason that there is none.
+    ///
+    /// A parameter that the setting leaves out is tuned for a proved statement, and the paper's for
+    /// a printed one. To compare them all at the same parameters, [`tune`](Self::tune) first.
+    pub fn bounds(
+        self,
+        constants: &Constants,
+        setting: &Setting,
+    ) -> Vec<(Statement, Result<Bound, Unmet>)> {
+        self.statements().map(|each| (each, each.evaluate(constants, setting))).collect()
+    }
+
+    /// The smallest proved bound, on the mean or on every path, that applies. It may be
+    /// [vacuous](Bound::is_vacuous). If none applies, the error is that of the theorem meant for
+    /// this kind of set and noise.
+    pub fn best_bound(self, constants: &Constants, setting: &Setting) -> Result<Bound, Unmet> {
+        let mut best = self.main_statement(constants, setting)?.evaluate(constants, setting);
+        let proved = self.statements().filter(|each| each.standing() == Standing::Proved);
+        for bound in proved.flat_map(|each| each.evaluate(constants, setting)) {
+            // A bound that differs only by rounding is the same bound, under a less fitting name.
+            let to_beat = best.as_ref().map_or(f64::INFINITY, |best| best.value * (1.0 - ROUNDING));
+            if bound.value < to_beat && !matches!(bound.scope, Scope::Probability(_)) {
+                best = Ok(bound);
+            }
+        }
+        best
+    }
+
+    fn main_statement(self, constants: &Constants, setting: &Setting) -> Result<Statement, Unmet> {
+        let noisy = constants.gradient_deviation()? > 0.0;
+        Ok(match self {
+            Self::Ongd if !noisy => Statement::Gao18Thm1,
+            Self::Ongd if setting.gaussian_noise => Statement::OloOngdGaussianNoise,
+            Self::Ongd => Statement::OloOngdBoundedNoise,
+            Self::Bongd => Statement::Gao18Thm3,
+            Self::Ogd | Self::Osgd if setting.is_confined(constants) => Statement::OloProjectedOgd,
+            Self::Ogd | Self::Osgd if noisy => Statement::Guan24Thm4,
+            Self::Ogd | Self::Osgd => Statement::Guan24Thm2,
+            Self::OnePoint => Statement::Guan24Thm8,
+            Self::TwoPoint => Statement::Guan24Thm9,
+            Self::RunningDifference => Statement::Guan24Thm6,
+            Self::AdaOngd => Statement::OloAdaOngd,
+            Self::AdaBongd => Statement::OloAdaBongd,
+            Self::AnytimeOngd => Statement::OloAnytimeOngd,
+            Self::AnytimeAdaOngd => Statement::OloAnytimeAdaOngd,
+            Self::AdaGradNorm => Statement::OloAdaGradNorm,
+        })
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The parameter that the caller gave, checked, or else the default.
+pub(crate) fn given_or(
+    name: &str,
+    given: Option<f64>,
+    default: impl FnOnce() -> Result<f64, Unmet>,
+) -> Result<f64, Unmet> {
+    given.map_or_else(default, |value| Ok(positive(name, value)?))
+}

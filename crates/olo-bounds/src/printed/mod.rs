@@ -1,0 +1,10 @@
+//! The papers' bounds and parameters exactly as printed. **Some of them are false.**
+//!
+//! They are here to be compared with measurements. For a bound to rely on, see
+//! [`dynamic`](crate::dynamic), [`local`](crate::local), [`lower`](crate::lower) and
+//! [`lemmas`](crate::lemmas). The printed steps and probes come from
+//! [`Method::printed_step`](crate::Method::printed_step) and
+//! [`Method::printed_probe`](crate::Method::printed_probe).
+
+pub mod gao18;
+pub mod guan24;
