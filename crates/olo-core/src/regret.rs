@@ -82,9 +82,7 @@ pub fn path_length<P: AsRef<[f64]>>(points: &[P]) -> Result<f64, InvalidParamete
     for (i, point) in points.iter().enumerate() {
         let previous = points[i.saturating_sub(1)].as_ref();
         parameter::point(&format!("points.{i}"), point.as_ref(), previous.len())?;
-        let mut step = point.as_ref().to_vec();
-        vector::add_scaled(&mut step, -1.0, previous);
-        length += vector::norm(&step[..]);
+        length += vector::distance(point.as_ref(), previous);
     }
     Ok(length)
 }

@@ -64,6 +64,12 @@ pub trait Instance: Send + Sync {
     /// Whether every round's minimum over the set is known, so that dynamic regret is defined.
     fn knows_minimum(&self) -> bool;
 
+    /// Whether trials meet different losses, or an oracle with noise of its own. If so, one trial
+    /// says little about the mean.
+    fn is_random(&self) -> bool {
+        false
+    }
+
     /// The point of the set with the least total loss, if it is known exactly.
     fn best_fixed_point(&self) -> Option<Vec<f64>> {
         None

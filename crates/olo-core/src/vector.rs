@@ -183,6 +183,37 @@ pub fn norm<T: Real>(v: impl Vector<Item = T>) -> T {
     rescaled.sqrt() / factor
 }
 
+/// The distance between two plain points with at least one coordinate.
+pub fn distance(a: &[f64], b: &[f64]) -> f64 {
+    #[derive(Clone, Copy)]
+    struct Difference<'a>((&'a [f64], &'a [f64]));
+
+    impl Vector for Difference<'_> {
+        type Item = f64;
+
+        #[inline(always)]
+        fn dimension(self) -> usize {
+            self.0.dimension()
+        }
+
+        #[inline(always)]
+        fn at(self, i: usize) -> f64 {
+            let (a, b) = self.0.at(i);
+            a - b
+        }
+
+        #[inline(always)]
+        fn part(self, start: usize, length: usize) -> Self {
+            Self(self.0.part(start, length))
+        }
+    }
+
+    0.0.enter(
+        #[inline(always)]
+        || norm(Difference((a, b))),
+    )
+}
+
 /// If a squared norm may have overflowed or underflowed in any lane, the power of two by which to
 /// multiply the vector before trying again. It is 1 in the other lanes.
 #[inline(always)]

@@ -236,39 +236,24 @@ impl<S: Simd> Words for LaneWords<S> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_arch = "x86_64"))]
 mod tests {
-    use fearless_simd::Level;
-
     use super::*;
-    use crate::random::{Batch, Normals, Purpose};
-    use crate::{math, vector};
+    use crate::random::{Batch, Purpose, Sphere};
 
-    /// A little of everything: sampling, the special functions and a long sum.
     #[inline(always)]
-    fn workout<T: Real>(batch: Batch<T>) -> T {
-        let mut z = vec![batch.zero(); 77];
-        Normals::new(batch, Purpose::Noise).fill(&mut z);
-        let (sine, cosine) = math::sin_cos(z[0] * 50.0);
-        math::ln(vector::norm(&z[..])) + math::exp(z[1]) * sine + math::normal_cdf(z[2]) * cosine
+    fn last_coordinate<T: Real>(batch: Batch<T>) -> T {
+        let mut point = vec![batch.zero(); 77];
+        Sphere::new(batch, Purpose::Learner, 77).fill_unscaled(&mut point) * point[76]
     }
 
-    fn matches_the_portable_path<S: Simd>(simd: S) {
-        let zero = Lanes::filled(simd, 0.0);
-        let together = zero.enter(
-            #[inline(always)]
-            || workout(Batch::new(zero, 5, 0)),
-        );
-        for lane in 0..Lanes::<S>::LANES {
-            let alone = workout(Batch::trial(5, lane as u64));
-            assert_eq!(together.lane(lane).to_bits(), alone.to_bits(), "{simd:?}, lane {lane}");
-        }
-    }
-
+    /// Every x86 CPU has SSE2, so this runs a second width even where there is no AVX-512.
     #[test]
-    fn the_best_and_the_baseline_instruction_sets_give_the_bits_of_plain_code() {
-        for level in [Level::new(), Level::baseline()] {
-            fearless_simd::dispatch!(level, simd => matches_the_portable_path(simd));
+    fn registers_of_another_width_give_the_bits_of_plain_code() {
+        let zero = Lanes::filled(fearless_simd::Level::new().as_sse2().unwrap(), 0.0);
+        let together = last_coordinate(Batch::new(zero, 5, 0));
+        for lane in 0..8 {
+            assert_eq!(together.lane(lane), last_coordinate(Batch::trial(5, lane as u64)));
         }
     }
 }

@@ -50,6 +50,10 @@ impl Set for AnySet {
         self.inner().dimension()
     }
 
+    fn is_everything(&self) -> bool {
+        self.inner().is_everything()
+    }
+
     fn center(&self) -> Option<&[f64]> {
         self.inner().center()
     }

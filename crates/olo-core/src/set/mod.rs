@@ -11,7 +11,41 @@ pub use boxed::BoxSet;
 pub use unconstrained::Unconstrained;
 
 use crate::parameter::{self, InvalidParameter};
-use crate::{Real, vector};
+use crate::{Constants, Real, vector};
+
+/// Refuses a start that is not finite, has the wrong length or lies outside the set.
+pub fn check_start(set: &impl Set, start: &[f64]) -> Result<(), InvalidParameter> {
+    parameter::point("start", start, set.dimension().unwrap_or(start.len()))?;
+    if set.contains(start) {
+        return Ok(());
+    }
+    let mut nearest = start.to_vec();
+    set.pull_in(&mut nearest);
+    let distance = vector::distance(start, &nearest);
+    Err(InvalidParameter::new(
+        "start",
+        format!("is outside the set, by a distance of {distance:.3e}"),
+    ))
+}
+
+/// The constants that follow from a set and a start in it: `d`, and for a bounded set `R`, `r` and
+/// `x1_norm`. A set without interior holds no ball, so its `r` is zero.
+pub fn constants(set: &impl Set, start: &[f64]) -> Result<Constants, InvalidParameter> {
+    check_start(set, start)?;
+    let dimension = start.len();
+    let radius = set.radius(dimension);
+    let inradius =
+        if set.hull_dimension(dimension) == dimension { set.inradius(dimension) } else { 0.0 };
+    let start_distance =
+        set.center().map_or(vector::norm(start), |center| vector::distance(start, center));
+    Ok(Constants {
+        dimension: Some(dimension as f64),
+        radius,
+        inradius: radius.map(|radius| inradius.min(radius)),
+        start_distance: radius.map(|radius| start_distance.min(radius)),
+        ..Constants::default()
+    })
+}
 
 /// A closed convex set in which a learner must stay.
 ///
@@ -38,6 +72,11 @@ pub trait Set {
     /// The number of coordinates, if the set does not come in every dimension.
     fn dimension(&self) -> Option<usize> {
         None
+    }
+
+    /// Whether it is all of R^d.
+    fn is_everything(&self) -> bool {
+        false
     }
 
     /// The centre. `None` stands for the origin.
@@ -91,13 +130,12 @@ pub trait Set {
 
     /// Whether `x` is in the set, allowing for rounding.
     fn contains(&self, x: &[f64]) -> bool {
-        let mut miss = x.to_vec();
-        if self.project(&mut miss).is_err() {
+        let mut nearest = x.to_vec();
+        if self.project(&mut nearest).is_err() {
             return false;
         }
-        vector::add_scaled(&mut miss, -1.0, x);
         let size = vector::norm(x).max(self.center().map_or(0.0, vector::norm));
-        vector::norm(&miss[..]) <= 1e-13 * size.min(f64::MAX)
+        vector::distance(x, &nearest) <= 1e-13 * size.min(f64::MAX)
     }
 
     /// [`pull_inside`](Self::pull_inside) on any [`Real`]. Unless overridden, it goes trial by trial.

@@ -14,6 +14,10 @@ impl Set for Unconstrained {
 
     fn pull_inside(&self, _: &mut [f64], _: f64) {}
 
+    fn is_everything(&self) -> bool {
+        true
+    }
+
     fn inradius(&self, _: usize) -> f64 {
         f64::INFINITY
     }

@@ -1,0 +1,134 @@
+//! Learners that need no constant: their steps shrink with the size of what they have seen.
+
+use olo_core::parameter::{self, InvalidParameter};
+use olo_core::set::{self, Set};
+use olo_core::{Real, vector};
+use serde::{Deserialize, Serialize};
+
+use crate::parts::{Direction, Gradient, Probe, Region, Rule, RunningEstimator};
+use crate::{Descent, Probing, Schedule};
+
+/// AdaGrad-norm: the learner for gradients when you know neither a step nor any constant.
+///
+/// ```text
+/// x_{t+1} = project(x_t - alpha g_t / sqrt(|g_1|^2 + ... + |g_t|^2))
+/// ```
+///
+/// It does not care about the units of the loss. On all of R^d its mean local regret has the order
+/// of the tuned [`Osgd`](crate::Osgd)'s in `T` and in the noise, for any `alpha`, but its bound grows
+/// faster with the drift; see [`olo_bounds::local::ada_grad_norm`]. `alpha` is the length of its
+/// first step, and should be about the size of the region to search.
+///
+/// ```
+/// use olo_algos::{AdaGradNorm, Learner, Unconstrained};
+///
+/// let mut learner = AdaGradNorm::new(&[0.0], Unconstrained)?;
+/// for _ in 0..100 {
+///     let gradient = [1e6 * (learner.ask()[0] - 0.3)];
+///     learner.tell(gradient)?;
+/// }
+/// assert!((learner.ask()[0] - 0.3).abs() < 1e-9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub type AdaGradNorm<S> = Descent<Gradient, AdaGradSteps, S>;
+
+impl<S: Set> AdaGradNorm<S> {
+    /// `alpha` is the radius of the set, or 1 if it is unbounded.
+    pub fn new(start: &[f64], set: S) -> Result<Self, InvalidParameter> {
+        let scale = AdaGradSteps::natural_scale(&set, start.len());
+        Self::with_scale(start, set, scale)
+    }
+
+    /// With `alpha = scale`.
+    pub fn with_scale(start: &[f64], set: S, scale: f64) -> Result<Self, InvalidParameter> {
+        parameter::positive("scale", scale)?;
+        Self::assemble(0.0, start, set, Gradient, AdaGradSteps::new(0.0, scale))
+    }
+}
+
+/// The running difference with AdaGrad's steps: the learner for one value in each round when you
+/// know neither a step nor any constant.
+///
+/// ```text
+/// r_t     = y_t - y_{t-1},    y_t = f_t(x_t + delta_t u_t),    delta_t = alpha t^(-1/6)
+/// x_{t+1} = project(x_t - alpha r_t u_t / sqrt(r_1^2 + ... + r_t^2))
+/// ```
+///
+/// It cares about neither the units nor the offset of the loss. **No bound is proved for it.**
+/// The crate's front page has an example.
+pub type RunningAdaGrad<S> = Descent<RunningEstimator, AdaGradSteps, S>;
+
+impl<S: Set> RunningAdaGrad<S> {
+    /// `alpha` is the radius of the set, or 1 if it is unbounded.
+    pub fn new(start: &[f64], set: S, seed: u64) -> Result<Self, InvalidParameter> {
+        let scale = AdaGradSteps::natural_scale(&set, start.len());
+        Self::with_scale(start, set, scale, seed)
+    }
+
+    /// With `alpha = scale`. The probes start smaller if the set has no room for them.
+    pub fn with_scale(
+        start: &[f64],
+        set: S,
+        scale: f64,
+        seed: u64,
+    ) -> Result<Self, InvalidParameter> {
+        set::check_start(&set, start)?;
+        let radius = AdaGradSteps::fading_probe(parameter::positive("scale", scale)?);
+        let probe =
+            Probe::seeded(seed, Probing::from(radius).fitted(&set, start.len()), &set, start)?;
+        Self::assemble(
+            0.0,
+            start,
+            set,
+            RunningEstimator::unscaled(probe),
+            AdaGradSteps::new(0.0, scale),
+        )
+    }
+}
+
+/// The rule that divides its step by the root of the summed squares of all directions so far.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AdaGradSteps<T = f64> {
+    scale: Schedule,
+    /// Kept as the root, since the sum itself would overflow for large gradients.
+    root_sum_of_squares: T,
+}
+
+impl<T: Real> AdaGradSteps<T> {
+    /// With `alpha = scale`. `zero` is `0.0`, or a batch's zero.
+    pub fn new(zero: T, scale: impl Into<Schedule>) -> Self {
+        Self { scale: scale.into(), root_sum_of_squares: zero }
+    }
+}
+
+impl AdaGradSteps {
+    /// The default `alpha`: the radius of the set, or 1 if it has none.
+    pub fn natural_scale(set: &impl Set, dimension: usize) -> f64 {
+        set.radius(dimension).filter(|&radius| radius > 0.0).unwrap_or(1.0)
+    }
+
+    /// The probe radius of [`RunningAdaGrad`].
+    pub fn fading_probe(scale: f64) -> Schedule {
+        Schedule::Decaying { first: scale, exponent: 1.0 / 6.0 }
+    }
+}
+
+impl<S: Set, T: Real> Rule<S, T> for AdaGradSteps<T> {
+    #[inline(always)]
+    fn step(&mut self, x: &mut [T], direction: Direction<T>, region: Region<S>, round: u64) {
+        let length = direction.scale * vector::norm(direction.vector);
+        self.root_sum_of_squares = vector::norm(&[self.root_sum_of_squares, length][..]);
+        // While every direction has been zero, any finite factor leaves x where it is.
+        let scale = direction.scale / self.root_sum_of_squares.at_least(1e-290);
+        region.descend(x, self.scale.at(round), Direction { scale, ..direction });
+    }
+
+    fn gain(&self, _: u64) -> f64 {
+        1.0
+    }
+
+    fn check(&self, _: usize) -> Result<(), InvalidParameter> {
+        self.scale.check("step")
+    }
+}

@@ -1,0 +1,109 @@
+//! Exponential weights over a fixed group of experts.
+
+use olo_core::parameter::{self, InvalidParameter};
+use olo_core::{Real, math, vector};
+use serde::{Deserialize, Serialize};
+
+/// Weights `w_i` proportional to `prior_i exp(-total_i / temperature)`, where `total_i` is the loss
+/// of expert `i` so far.
+///
+/// The temperature is fixed, or set as in AdaHedge (de Rooij, van Erven, Grünwald and Koolen, 2014):
+/// it starts at zero and grows by the amount by which each round's weighted loss exceeds its
+/// soft minimum. That needs neither the horizon nor the scale of the losses.
+///
+/// ```
+/// use olo_algos::parts::Hedge;
+///
+/// let mut hedge = Hedge::with_rate(0.0, &[1.0, 1.0], 2f64.ln())?;
+/// hedge.update(&[1000.0, 1002.0]);
+/// assert!((hedge.weights()[0] - 0.8).abs() < 1e-12);
+/// # Ok::<(), olo_algos::InvalidParameter>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hedge<T = f64> {
+    prior: Vec<f64>,
+    /// Less the smallest of them, so that nothing overflows.
+    totals: Vec<T>,
+    temperature: T,
+    adaptive: bool,
+    weights: Vec<T>,
+    /// The sum of the weights before they were normalised.
+    mass: T,
+}
+
+impl<T: Real> Hedge<T> {
+    /// AdaHedge. The prior need not sum to 1. `zero` is `0.0`, or a batch's zero.
+    pub fn adaptive(zero: T, prior: &[f64]) -> Result<Self, InvalidParameter> {
+        prior.iter().try_for_each(|&weight| parameter::positive("prior", weight).map(drop))?;
+        let sum = parameter::positive("prior", prior.iter().sum())?;
+        let prior: Vec<f64> = prior.iter().map(|weight| weight / sum).collect();
+        let (totals, weights) = (vec![zero; prior.len()], vector::broadcast(zero, &prior));
+        Ok(Self {
+            prior,
+            totals,
+            temperature: zero,
+            adaptive: true,
+            weights,
+            mass: zero.splat(1.0),
+        })
+    }
+
+    /// Hedge at a fixed rate, the inverse of the temperature.
+    pub fn with_rate(zero: T, prior: &[f64], rate: f64) -> Result<Self, InvalidParameter> {
+        let temperature = zero.splat(1.0 / parameter::positive("rate", rate)?);
+        Ok(Self { temperature, adaptive: false, ..Self::adaptive(zero, prior)? })
+    }
+
+    /// The weights. They sum to 1.
+    #[inline(always)]
+    pub fn weights(&self) -> &[T] {
+        &self.weights
+    }
+
+    /// Learns from one finite loss for each expert.
+    #[inline(always)]
+    pub fn update(&mut self, losses: &[T]) {
+        let zero = self.mass.splat(0.0);
+        let (mut expected, mut least) = (zero, zero.splat(f64::INFINITY));
+        for ((total, &weight), &loss) in self.totals.iter_mut().zip(&self.weights).zip(losses) {
+            *total += loss;
+            (expected, least) = (weight.mul_add(loss, expected), least.at_most(*total));
+        }
+        for total in &mut self.totals {
+            *total = *total - least;
+        }
+        if self.adaptive {
+            let old_mass = self.mass;
+            self.weigh();
+            let soft_minimum = least - self.temperature * math::ln(self.mass / old_mass);
+            self.temperature += (expected - soft_minimum).at_least(0.0);
+        }
+        self.weigh();
+        let share = self.mass.recip();
+        for weight in &mut self.weights {
+            *weight = *weight * share;
+        }
+    }
+
+    /// Sets the weights and their mass from the totals, without normalising.
+    #[inline(always)]
+    fn weigh(&mut self) {
+        let rate = self.temperature.at_least(f64::MIN_POSITIVE).recip();
+        let mut mass = rate.splat(0.0);
+        for ((weight, &total), &prior) in self.weights.iter_mut().zip(&self.totals).zip(&self.prior)
+        {
+            // A weight of e^-600 is as good as none, and stays clear of slow subnormal arithmetic.
+            *weight = math::exp(-(total * rate).at_most(600.0)) * prior;
+            mass += *weight;
+        }
+        self.mass = mass;
+    }
+
+    /// Refuses loaded state that is not that of `experts` experts.
+    pub fn check(&self, experts: usize) -> Result<(), InvalidParameter> {
+        [self.prior.len(), self.totals.len(), self.weights.len()]
+            .into_iter()
+            .try_for_each(|length| parameter::length("weights", length, experts))
+    }
+}

@@ -1,0 +1,77 @@
+//! Two queries in a round, and the rise from the first to the second.
+
+use olo_core::parameter::{self, InvalidParameter};
+use olo_core::{Real, set::Set};
+use serde::{Deserialize, Serialize};
+
+use super::Probe;
+
+/// The two points whose values are compared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Difference {
+    /// The iterate, then the probe, as in both papers.
+    #[default]
+    Forward,
+    /// The probe's mirror image in the iterate, then the probe.
+    Central,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[serde(bound(
+    serialize = "T: Serialize, Probe<T>: Serialize",
+    deserialize = "T: Deserialize<'de>, Probe<T>: Deserialize<'de>"
+))]
+pub struct Pair<T: Real> {
+    pub probe: Probe<T>,
+    /// The first point of a central difference.
+    mirrored: Option<Vec<T>>,
+    first_value: Option<T>,
+}
+
+impl<T: Real> Pair<T> {
+    pub fn new(probe: Probe<T>, difference: Difference) -> Self {
+        let mirrored = (difference == Difference::Central).then(|| probe.point().to_vec());
+        Self { probe, mirrored, first_value: None }
+    }
+
+    #[inline(always)]
+    pub fn aim(&mut self, iterate: &[T], set: &impl Set, round: u64) {
+        self.probe.aim(iterate, set, round);
+        if let Some(mirrored) = &mut self.mirrored {
+            self.probe.mirror(mirrored, iterate, set);
+        }
+    }
+
+    #[inline(always)]
+    pub fn margin(&self) -> f64 {
+        self.probe.margin()
+    }
+
+    /// The point to ask about, unless it is the iterate.
+    #[inline(always)]
+    pub fn point(&self) -> Option<&[T]> {
+        if self.first_value.is_some() { Some(self.probe.point()) } else { self.mirrored.as_deref() }
+    }
+
+    /// After the second value, the rise over a distance of one probe.
+    #[inline(always)]
+    pub fn rise(&mut self, value: T) -> Option<T> {
+        let Some(first) = self.first_value.take() else {
+            self.first_value = Some(value);
+            return None;
+        };
+        Some(if self.mirrored.is_some() { (value - first) * 0.5 } else { value - first })
+    }
+
+    pub fn check(&self, dimension: usize) -> Result<(), InvalidParameter> {
+        parameter::length(
+            "mirrored",
+            self.mirrored.as_ref().map_or(dimension, Vec::len),
+            dimension,
+        )?;
+        self.probe.check(dimension)
+    }
+}

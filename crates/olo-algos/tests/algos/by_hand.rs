@@ -1,0 +1,151 @@
+//! Single steps worked by hand, and parameters that must be refused.
+
+use olo_algos::parts::{Delayed, Gradient, Hedge};
+use olo_algos::*;
+
+use crate::assert_close;
+
+#[test]
+fn normalising_works_at_any_scale() {
+    let after = |gradient: [f64; 2]| {
+        let mut learner = Ongd::new(&[1.0, 2.0], Unconstrained, 0.13).unwrap();
+        learner.tell(gradient).unwrap();
+        learner.ask().to_vec()
+    };
+    assert_eq!(after([0.0, 0.0]), [1.0, 2.0]);
+    for scale in [5e-324, 1e-200, 1.0, 1e200, f64::MAX / 12.5] {
+        assert_close(&after([5.0 * scale, -12.0 * scale]), &[0.95, 2.12], 1e-15);
+    }
+}
+
+#[test]
+fn a_probe_near_a_limit_keeps_its_full_width() {
+    let unit = BoxSet::new(&[0.0], &[1.0]).unwrap();
+    for seed in 0..8 {
+        let mut learner = TwoPoint::new(&[0.95], unit.clone(), 0.01, 0.1, seed).unwrap();
+        for _ in 0..2 {
+            assert!(learner.ask()[0] <= 1.0);
+            let reading = 3.0 * learner.ask()[0];
+            learner.tell(reading).unwrap();
+        }
+        assert_close(learner.iterate(), &[0.87], 1e-14);
+    }
+}
+
+#[test]
+fn bad_readings_change_nothing() {
+    let told_two = |seed| {
+        let mut learner = RunningDifference::new(&[1.0], Unconstrained, 0.1, 0.5, seed).unwrap();
+        learner.tell(2.0).unwrap();
+        learner
+    };
+    let mut learner = (0..).map(told_two).find(|learner| learner.ask()[0] > 1.0).unwrap();
+    assert_eq!(learner.tell(f64::NAN), Err(BadFeedback::NotFinite));
+    assert_eq!(learner.tell(f64::INFINITY), Err(BadFeedback::NotFinite));
+    assert_eq!(learner.tell(f64::MAX), Err(BadFeedback::TooLarge));
+    learner.tell(2.5).unwrap();
+    assert_close(learner.iterate(), &[0.9], 1e-15);
+}
+
+#[test]
+fn bongd_moves_by_its_step_over_q_and_stays_put_on_a_tie() {
+    let mut learner = Bongd::new(&[0.0; 3], Unconstrained, 0.1, 1.0, 0).unwrap();
+    [4.0, 4.0, 1.0].into_iter().for_each(|reading| learner.tell(reading).unwrap());
+    assert_eq!(learner.iterate(), [0.0; 3]);
+    let expected: Vec<f64> = learner.ask().iter().map(|v| -0.2 * v).collect();
+    learner.tell(1.5).unwrap();
+    assert_close(learner.iterate(), &expected, 1e-15);
+}
+
+#[test]
+fn spsa_takes_a_central_difference_of_signs() {
+    let mut learner = TwoPoint::spsa(&[1.0, 1.0], Unconstrained, 0.1, 0.5, 3).unwrap();
+    let mirrored = learner.ask().to_vec();
+    learner.tell(1.0).unwrap();
+    let signs: Vec<f64> = learner.ask().iter().map(|x| 2.0 * (x - 1.0)).collect();
+    assert!(
+        signs
+            .iter()
+            .zip(mirrored)
+            .all(|(sign, mirrored)| sign.abs() == 1.0 && mirrored == 1.0 - sign / 2.0)
+    );
+    learner.tell(4.0).unwrap();
+    assert_close(learner.iterate(), &[1.0 - 0.3 * signs[0], 1.0 - 0.3 * signs[1]], 1e-15);
+}
+
+fn path(mut learner: impl Learner<Feedback = [f64]>, gradients: &[f64]) -> Vec<f64> {
+    let step = |&gradient: &f64| {
+        learner.tell([gradient]).unwrap();
+        learner.ask()[0]
+    };
+    gradients.iter().map(step).collect()
+}
+
+#[test]
+fn each_rule_takes_its_steps() {
+    for scale in [1e-200, 1.0, 1e200] {
+        let adagrad = AdaGradNorm::new(&[0.0], Unconstrained).unwrap();
+        assert_close(&path(adagrad, &[0.0, 3.0 * scale, -4.0 * scale]), &[0.0, -1.0, -0.2], 1e-15);
+    }
+    let anytime = Ongd::new(&[0.0], Unconstrained, Schedule::inverse_root(2.0)).unwrap();
+    assert_eq!(path(anytime, &[1.0, 0.0, 0.0, 8.0]), [-2.0, -2.0, -2.0, -3.0]);
+    let momentum = Momentum::new(&[0.0], Unconstrained, 1.0, 0.5).unwrap();
+    assert_eq!(path(momentum, &[1.0, 1.0, 0.0]), [-1.0, -2.5, -3.25]);
+    let late = Delayed::new(0.0, Schedule::from(1.0), 2).unwrap();
+    let delayed = Descent::assemble(0.0, &[0.0], Unconstrained, Gradient::<false>, late).unwrap();
+    assert_eq!(path(delayed, &[1.0, 2.0, 4.0, 8.0]), [0.0, 0.0, -1.0, -3.0]);
+}
+
+#[test]
+fn exponential_weights_survive_large_totals() {
+    for offset in [2000.0, -2000.0] {
+        let mut hedge = Hedge::with_rate(0.0, &[1.0; 3], 1.0).unwrap();
+        hedge.update(&[offset, offset + 1.0, offset + 3.0]);
+        assert_close(hedge.weights(), &[0.705384513, 0.259496460, 0.035119027], 1e-9);
+    }
+}
+
+#[test]
+fn the_printed_probe_freezes_bongd_and_the_tuned_one_does_not() {
+    let constants = Constants {
+        horizon: Some(1e6),
+        path_length: Some(0.0),
+        value_bound: Some(176.0),
+        gradient_bound: Some(352.0),
+        smoothness: Some(528.0),
+        error_exponent: Some(1.0 / 3.0),
+        ..Constants::default()
+    };
+    let probes_its_iterate = |mut learner: Bongd<Ball>| {
+        learner.tell(0.0).unwrap();
+        learner.ask() == learner.iterate()
+    };
+    let ball = || Ball::new(1.0).unwrap();
+    assert!(probes_its_iterate(Bongd::as_printed(&[0.5, 0.5], ball(), &constants, 0).unwrap()));
+    assert!(!probes_its_iterate(Bongd::tuned(&[0.5, 0.5], ball(), &constants, 0).unwrap()));
+}
+
+#[test]
+fn a_bad_parameter_is_named() {
+    let ball = || Ball::about(&[0.0, 0.0], 1.0).unwrap();
+    let gaussian = Probing { directions: Directions::Gaussian, ..0.1.into() };
+    let errors = [
+        ("step", Ongd::new(&[0.0; 2], ball(), 0.0).err()),
+        ("step", Ogd::new(&[0.0; 2], ball(), -1.0).err()),
+        ("step", OnePoint::new(&[0.0; 2], ball(), f64::NAN, 0.1, 0).err()),
+        ("probe", TwoPoint::new(&[0.0; 2], ball(), 0.1, f64::INFINITY, 0).err()),
+        ("probe", Bongd::new(&[0.0; 2], ball(), 0.1, 1.5, 0).err()),
+        ("directions", TwoPoint::new(&[0.0; 2], ball(), 0.1, gaussian, 0).err()),
+        ("momentum", Momentum::new(&[0.0; 2], ball(), 0.1, 1.0).err()),
+        ("start", Osgd::new(&[0.0; 3], ball(), 0.1).err()),
+        ("start", Ongd::new(&[], Unconstrained, 0.1).err()),
+        ("start", RunningAdaGrad::new(&[f64::NAN, 0.0], ball(), 0).err()),
+        ("start", RunningDifference::new(&[0.8, 0.7], ball(), 0.1, 0.1, 0).err()),
+    ];
+    for (name, error) in errors {
+        assert_eq!(error.unwrap().name, name);
+    }
+    let lacking =
+        Ongd::tuned(&[0.0; 2], ball(), &Constants { horizon: Some(10.0), ..Constants::default() });
+    assert!(lacking.unwrap_err().to_string().contains("path_length"));
+}
