@@ -4,6 +4,7 @@ mod commands;
 mod exit;
 pub mod output;
 mod progress;
+mod suggest;
 mod threads;
 
 use std::ffi::OsString;

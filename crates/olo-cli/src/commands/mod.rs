@@ -1,12 +1,18 @@
 //! One module for each command, with its `Args` and a `run` method on them.
 
+mod bound;
+
 use crate::{Error, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Bound(bound::Args),
+}
 
 impl Command {
     pub fn run(self) -> Result<Outcome, Error> {
-        match self {}
+        match self {
+            Self::Bound(args) => args.run(),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Tests that run the `olo` binary as a user does. Each command has a module.
 #![allow(missing_docs, clippy::new_without_default)]
 
+mod bound;
 pub mod sandbox;
 mod usage;
