@@ -116,6 +116,15 @@ impl Constants {
         Constant::ALL.iter().filter_map(|&constant| Some((constant, self.get(constant)?)))
     }
 
+    /// These constants, less any that is infinite or NaN and so says nothing.
+    #[must_use]
+    pub fn finite(&self) -> Self {
+        let mut finite = Self::default();
+        self.known()
+            .for_each(|(constant, value)| finite.set(constant, value.is_finite().then_some(value)));
+        finite
+    }
+
     /// These constants, with the unknown ones taken from `other`.
     #[must_use]
     pub fn or(&self, other: &Self) -> Self {

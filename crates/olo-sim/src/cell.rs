@@ -1,0 +1,270 @@
+//! An experiment made ready to run: the arena that its learners share, and a cell for each.
+
+use std::sync::Arc;
+
+use olo_bounds::Setting;
+use olo_core::set::{self, AnySet, Set};
+use olo_core::{
+    Constant, Constants, Instance, InvalidParameter, Metric, Noise, NoiseLaw, parameter,
+};
+
+use crate::judge::Standard;
+use crate::learners::Entrant;
+use crate::study::GridPoint;
+use crate::{Experiment, LossChoice, LossContext, OutsideLoss, Supplied};
+
+/// Everything about one point of the grid but the learners.
+pub struct Arena {
+    pub horizon: u64,
+    pub dimension: usize,
+    pub trials: u64,
+    pub seed: u64,
+    pub set: AnySet,
+    pub start: Vec<f64>,
+    pub noise: Noise,
+    pub instance: Arc<dyn Instance>,
+    /// Those of the losses, the set, the noise and the horizon together.
+    pub constants: Constants,
+    /// What is measured, in order.
+    pub metrics: Vec<Metric>,
+    /// Present when static regret is measured.
+    pub comparator: Option<Vec<f64>>,
+    pub window: Option<usize>,
+    /// The user may declare this loss's constants.
+    declarable: bool,
+}
+
+impl Arena {
+    pub fn new(experiment: &Experiment, supplied: &Supplied) -> Result<Self, InvalidParameter> {
+        let &Experiment { horizon, trials, seed, noise, window, ref drift, .. } = experiment;
+        let dimension = experiment.checked_dimension()?;
+        let set = experiment.set.build(dimension).map_err(|error| error.within("set"))?;
+        noise.check().map_err(|error| error.within("noise"))?;
+        let start = experiment.start.clone().unwrap_or_else(|| default_start(&set, dimension));
+        parameter::length("start", start.len(), dimension)?;
+        let of_set = set::constants(&set, &start)?;
+
+        let setting = &olo_losses::Setting { horizon, dimension, seed, set: &set };
+        let instance = match &experiment.loss {
+            LossChoice::BuiltIn(loss) => olo_losses::instance(loss, drift, setting)?,
+            LossChoice::Outside(OutsideLoss::Own { name, parameters }) => {
+                supplied.make_instance(name, &LossContext { setting, drift, parameters })?
+            }
+        };
+        let metrics = choose_metrics(experiment, instance.knows_minimum())?;
+        let comparator = if metrics.contains(&Metric::StaticRegret) {
+            Some(choose_comparator(experiment, &*instance, &set, dimension)?)
+        } else {
+            None
+        };
+        let declarable =
+            serde_json::to_value(&experiment.loss).is_ok_and(|loss| loss["kind"] == "formula");
+        let constants = Constants { horizon: Some(horizon as f64), ..of_set }
+            .or(&with_noise(instance.constants(), &noise));
+        Ok(Self {
+            horizon,
+            dimension,
+            trials,
+            seed,
+            set,
+            start,
+            noise,
+            instance,
+            constants,
+            metrics,
+            comparator,
+            window,
+            declarable,
+        })
+    }
+
+    /// The constants for a learner that asks up to `margin` outside the set.
+    pub fn constants_beyond(&self, margin: f64) -> Constants {
+        let Constants { horizon, dimension, radius, inradius, start_distance, .. } = self.constants;
+        let fixed = Constants {
+            horizon,
+            dimension,
+            radius,
+            inradius,
+            start_distance,
+            ..Constants::default()
+        };
+        fixed.or(&with_noise(self.instance.constants_beyond(margin), &self.noise))
+    }
+
+    /// What the bounds need to know that no learner changes.
+    pub fn setting(&self) -> Setting {
+        // The instance's own oracle adds noise of another law.
+        let only_added_noise = self.constants.gradient_noise == Some(self.noise.gradient);
+        Setting {
+            confined: !self.set.is_everything(),
+            gaussian_noise: self.noise.kind == NoiseLaw::Gaussian && only_added_noise,
+            ..Setting::default()
+        }
+    }
+
+    /// How the user might come by a missing constant, as a clause to end a sentence with.
+    pub fn how_to_get(&self, constant: Constant) -> String {
+        use Constant::*;
+        let bounded = self.constants.radius.is_some();
+        match constant {
+            Radius | Inradius | StartDistance => ", or add a bounded [set]".to_owned(),
+            _ if self.declarable => {
+                format!(", or declare it under [loss]: `constants = {{ {constant} = ... }}`")
+            }
+            PathLength | PseudoConvexity if bounded && !self.instance.knows_minimum() => {
+                ", or keep the minimiser within the set".to_owned()
+            }
+            _ if !bounded => ", or try a bounded [set]".to_owned(),
+            _ => String::new(),
+        }
+    }
+}
+
+fn default_start(set: &AnySet, dimension: usize) -> Vec<f64> {
+    let mut start = vec![0.0; dimension];
+    match set.center() {
+        Some(center) if !set.contains(&start) => start = center.to_vec(),
+        _ => set.pull_in(&mut start),
+    }
+    start
+}
+
+/// The constants of the losses, with the experiment's noise on top of any that their oracle has.
+fn with_noise(of_losses: Constants, noise: &Noise) -> Constants {
+    let added = noise.constants();
+    let deviation = |own: Option<f64>, added: f64| Some(libm::hypot(own.unwrap_or(0.0), added));
+    let largest = |deviation: Option<f64>, own: Option<f64>, added: Option<f64>| {
+        Some(if deviation.unwrap_or(0.0) == 0.0 { own.unwrap_or(0.0) } else { own? } + added?)
+    };
+    let Constants {
+        gradient_noise, largest_gradient_noise, value_noise, largest_value_noise, ..
+    } = of_losses;
+    Constants {
+        gradient_noise: deviation(gradient_noise, noise.gradient),
+        value_noise: deviation(value_noise, noise.value),
+        largest_gradient_noise: largest(
+            gradient_noise,
+            largest_gradient_noise,
+            added.largest_gradient_noise,
+        ),
+        largest_value_noise: largest(value_noise, largest_value_noise, added.largest_value_noise),
+        sample_bound: of_losses
+            .sample_bound
+            .zip(added.largest_gradient_noise)
+            .map(|(own, added)| own + added),
+        ..of_losses
+    }
+}
+
+fn choose_metrics(
+    experiment: &Experiment,
+    knows_minimum: bool,
+) -> Result<Vec<Metric>, InvalidParameter> {
+    let lack = |metric| match metric {
+        Metric::DynamicRegret if !knows_minimum => Some(
+            "the minimum of each loss over the set is not known; keep the minimiser in the set, or give a formula its `minimum`",
+        ),
+        Metric::SmoothedRegret if experiment.window.is_none() => {
+            Some("the experiment has no `window`")
+        }
+        _ => None,
+    };
+    let by_default = |&metric: &Metric| {
+        lack(metric).is_none()
+            && (metric != Metric::StaticRegret || experiment.comparator.is_some())
+    };
+    let mut metrics = experiment
+        .metrics
+        .clone()
+        .unwrap_or_else(|| Metric::ALL.into_iter().filter(by_default).collect());
+    if let Some((metric, lack)) = metrics.iter().find_map(|&metric| Some((metric, lack(metric)?))) {
+        return Err(InvalidParameter::new("metrics", format!("has {metric}, but {lack}")));
+    }
+    if metrics.is_empty() {
+        return Err(InvalidParameter::new(
+            "metrics",
+            "is empty; leave it out to measure everything",
+        ));
+    }
+    // A claim about a metric that is not defined here is not applicable, which is no error.
+    metrics.extend(
+        experiment
+            .claim
+            .as_ref()
+            .and_then(Standard::metric_of)
+            .filter(|&metric| lack(metric).is_none()),
+    );
+    // A plateau has no gradient either, and only the loss tells it from a minimum.
+    if metrics.contains(&Metric::LocalRegret) || metrics.contains(&Metric::SmoothedRegret) {
+        metrics.push(Metric::Loss);
+    }
+    metrics.sort();
+    metrics.dedup();
+    Ok(metrics)
+}
+
+fn choose_comparator(
+    experiment: &Experiment,
+    instance: &dyn Instance,
+    set: &AnySet,
+    dimension: usize,
+) -> Result<Vec<f64>, InvalidParameter> {
+    let unknown = || {
+        InvalidParameter::new(
+            "comparator",
+            "is needed for static regret: the best fixed point of these losses is not known",
+        )
+    };
+    let comparator = experiment
+        .comparator
+        .clone()
+        .or_else(|| instance.best_fixed_point())
+        .ok_or_else(unknown)?;
+    parameter::length("comparator", comparator.len(), dimension)?;
+    set::check_start(set, &comparator)
+        .map_err(|error| InvalidParameter::new("comparator", error.problem))?;
+    Ok(comparator)
+}
+
+/// One learner at one point of the grid.
+pub struct Cell {
+    pub arena: Arc<Arena>,
+    /// The learner's place in the experiment, its kind, and what it is called.
+    pub learner: usize,
+    pub kind: &'static str,
+    pub name: String,
+    pub point: GridPoint,
+    pub entrant: Entrant,
+    /// The rounds at which the sums are recorded. The last is the horizon.
+    pub checkpoints: Vec<u64>,
+    /// olo's own bound, and the experiment's claim.
+    pub bound: Standard,
+    pub claim: Option<Standard>,
+}
+
+impl Cell {
+    /// Whether trials can differ.
+    pub fn is_random(&self) -> bool {
+        let Arena { noise, instance, .. } = &*self.arena;
+        self.entrant.is_random || noise.gradient > 0.0 || instance.is_random()
+    }
+
+    /// Rounds times coordinates: the unit in which progress is counted.
+    pub fn work_per_trial(&self) -> u64 {
+        self.arena.horizon.saturating_mul(self.arena.dimension as u64)
+    }
+}
+
+/// Evenly spaced rounds, with more near the start, where regret grows fastest.
+pub fn checkpoints(horizon: u64, trials: u64) -> Vec<u64> {
+    // With many short trials, a fine curve would cost as much as the rounds between its points.
+    let even = if trials > 4096 { (horizon / 100).clamp(8, 48) } else { 48 };
+    let first = horizon.div_ceil(even);
+    let early = (1..=even / 4).map(|halvings| (first >> halvings).max(1));
+    let mut rounds: Vec<u64> =
+        (1..=even).map(|part| (horizon * part).div_ceil(even)).chain(early).collect();
+    rounds.sort_unstable();
+    rounds.dedup();
+    rounds
+}

@@ -1,0 +1,91 @@
+//! A theorem to be tested, as plain data.
+
+use olo_bounds::Statement;
+use olo_core::Metric;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::is_default;
+
+/// A theorem to test. It has exactly one of `bound`, `rate` and `statement`.
+///
+/// Formulas may use the constants, `V`, the learner's `eta` and `delta`, and `xi`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    /// What is bounded. A statement knows this itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Metric>,
+    /// The bound, a formula in the constants.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bound: Option<String>,
+    /// An order of growth with no constant, such as "sqrt(T)". Along each sweep that changes the
+    /// instance, the log-log slope of the mean is compared with this formula's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate: Option<String>,
+    /// One of olo's own statements, with its metric, its sense and its assumptions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statement: Option<Statement>,
+    /// What the bound limits. By default, the mean.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of: Option<Of>,
+    /// For a quantile: the bound may fail with this probability. By default, 0.05.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub xi: Option<f64>,
+    /// From which side it limits. By default, from above.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<Side>,
+    /// How far a slope may be from the rate's, or, as a fraction, a mean from an exact value.
+    /// By default, 0.1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<f64>,
+    /// Conditions such as "eta <= 1/L1". Where one fails, the claim is not applicable.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub assume: Vec<String>,
+    /// The chance of a wrong verdict that is accepted, in all cells together. By default, 0.001.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risk: Option<f64>,
+}
+
+impl Claim {
+    /// The mean of `metric` is at most `formula`.
+    pub fn bound(metric: Metric, formula: &str) -> Self {
+        Self { metric: Some(metric), bound: Some(formula.to_owned()), ..Self::default() }
+    }
+
+    /// The mean of `metric` grows no faster than `formula`.
+    pub fn rate(metric: Metric, formula: &str) -> Self {
+        Self { metric: Some(metric), rate: Some(formula.to_owned()), ..Self::default() }
+    }
+
+    /// One of olo's statements holds.
+    pub fn statement(statement: Statement) -> Self {
+        Self { statement: Some(statement), ..Self::default() }
+    }
+}
+
+/// What a bound limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Of {
+    /// The expectation.
+    #[default]
+    Mean,
+    /// Every trial.
+    EveryPath,
+    /// All but a fraction xi of the trials.
+    Quantile,
+}
+
+/// From which side a bound limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    /// What is measured is at most the bound.
+    #[default]
+    Upper,
+    /// It is at least the bound.
+    Lower,
+    /// It equals the bound, within the tolerance.
+    Exact,
+}

@@ -1,0 +1,147 @@
+//! Runs the trials of a cell.
+//!
+//! A *batch* is the trials in the lanes of one number, and its size depends on the CPU. Sums over
+//! trials must not, so they are formed over *groups* of 32 trials, and groups are merged in order.
+
+mod batch;
+mod player;
+mod recipe;
+mod tally;
+
+use std::ops::Range;
+
+use olo_core::{Batch, Real, Start, Width};
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::cell::Cell;
+use crate::learners::Lineup;
+use batch::{Record, Run};
+pub use player::{Answer, Player, Watched, play_rounds};
+pub use recipe::{Comparison, Heading, Recipe, Stepping};
+pub use tally::Tally;
+
+/// A multiple of every width.
+pub const GROUP: u64 = 32;
+
+/// Follows a run from its worker threads.
+pub trait Monitor: Sync {
+    /// Some more [work](crate::Plan::work) has been done. It is called at most every few milliseconds
+    /// by a long trial, and once by a short batch.
+    fn advance(&self, work: u64);
+
+    /// Whether to stop soon, with [`Error::Cancelled`].
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// How to run. Nothing here changes the results.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Who follows the run.
+    pub monitor: Option<&'a dyn Monitor>,
+    /// The width of a batch, where the learner and the loss allow a choice. By default, the fastest.
+    pub width: Option<Width>,
+}
+
+/// Runs consecutive trials, the first of which begins a group.
+pub fn run_trials(cell: &Cell, trials: Range<u64>, options: &Options) -> Result<Tally, Error> {
+    let widths = Width::available();
+    let groups: Vec<u64> = trials.clone().step_by(GROUP as usize).collect();
+    let run_group = |first: u64| {
+        let batches = split(cell, first..trials.end.min(first + GROUP), &widths, options);
+        let records = in_order(
+            batches.into_par_iter().map(|(width, trials)| run_batch(cell, width, trials, options)),
+        )?;
+        Ok(Tally::of_group(cell, &records))
+    };
+    let tallies = in_order(groups.into_par_iter().map(run_group))?;
+    Ok(Tally::merged(tallies))
+}
+
+/// All the results, or the first error by position and not by time.
+pub fn in_order<T: Send>(
+    results: impl IndexedParallelIterator<Item = Result<T, Error>>,
+) -> Result<Vec<T>, Error> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Deals the trials of a group into batches.
+fn split(
+    cell: &Cell,
+    trials: Range<u64>,
+    widths: &[Width],
+    options: &Options,
+) -> Vec<(Width, Range<u64>)> {
+    let has_lanes = matches!(cell.entrant.lineup, Lineup::Descent(_))
+        && cell.arena.instance.on_lanes().is_some();
+    let mut batches = Vec::new();
+    let mut first = trials.start;
+    while first < trials.end {
+        let width = match options.width {
+            _ if !has_lanes => Width::Single,
+            Some(width) => width,
+            None => fastest(cell, trials.end - first, widths),
+        };
+        let end = trials.end.min(first + width.lanes() as u64);
+        batches.push((width, first..end));
+        first = end;
+    }
+    batches
+}
+
+fn fastest(cell: &Cell, trials: u64, widths: &[Width]) -> Width {
+    let delay = cell.entrant.parameters.get("delay").map_or(0, |&delay| delay as usize);
+    let kept = cell.arena.dimension * (1 + delay + cell.arena.window.unwrap_or(0));
+    // A long point fills the registers by itself, and a batch of them would overflow the caches.
+    if trials <= 2 || kept > 1 << 15 {
+        return Width::Single;
+    }
+    let holds_all = widths.iter().find(|width| width.lanes() as u64 >= trials);
+    holds_all.or(widths.last()).copied().unwrap_or(Width::Single)
+}
+
+fn run_batch(
+    cell: &Cell,
+    width: Width,
+    trials: Range<u64>,
+    options: &Options,
+) -> Result<Record, Error> {
+    let arena = &*cell.arena;
+    let run = Run { cell, trials, monitor: options.monitor };
+    match (&cell.entrant.lineup, arena.instance.on_lanes(), width) {
+        (Lineup::Descent(recipe), Some(lanes), Width::Narrow(zero)) => {
+            on_lanes(run, recipe, lanes, zero)
+        }
+        (Lineup::Descent(recipe), Some(lanes), Width::Wide(zero)) => {
+            on_lanes(run, recipe, lanes, zero)
+        }
+        _ => {
+            let batch = Batch::trial(arena.seed, run.trials.start);
+            run.record(batch, &|| arena.instance.sequence(batch), &|| single_player(cell, batch))
+        }
+    }
+}
+
+/// The learner for one trial by itself.
+fn single_player(
+    cell: &Cell,
+    batch: Batch,
+) -> Result<Box<dyn Player<f64>>, olo_core::InvalidParameter> {
+    match &cell.entrant.lineup {
+        Lineup::Descent(recipe) => recipe.player(&cell.arena, batch),
+        Lineup::Plain(make) => make(&cell.arena, batch),
+    }
+}
+
+fn on_lanes<T: Real>(
+    run: Run,
+    recipe: &Recipe,
+    lanes: &(impl Start<T> + ?Sized),
+    zero: T,
+) -> Result<Record, Error> {
+    let arena = &run.cell.arena;
+    let batch = Batch::new(zero, arena.seed, run.trials.start);
+    run.record(batch, &|| lanes.start(batch), &|| recipe.player(arena, batch))
+}

@@ -1,0 +1,186 @@
+//! A descent learner as a list of its parts, from which it is assembled for a batch of any width.
+
+use olo_algos::parts::*;
+use olo_algos::{Descent, Probing, Schedule};
+use olo_core::set::AnySet;
+use olo_core::{Batch, InvalidParameter, Real};
+
+use super::player::{Answer, Player, Trusted};
+use crate::cell::Arena;
+
+pub struct Recipe {
+    pub heading: Heading,
+    pub stepping: Stepping,
+    pub step: Schedule,
+    pub delay: usize,
+}
+
+/// Which estimator.
+pub enum Heading {
+    Gradient,
+    Normalized,
+    Values { comparison: Comparison, probing: Probing, difference: Difference },
+}
+
+/// What is made of the values.
+#[derive(Clone, Copy)]
+pub enum Comparison {
+    Sign,
+    UnscaledSign,
+    TwoPoint,
+    OnePoint,
+    Running,
+    UnscaledRunning,
+}
+
+/// Which rule.
+#[derive(Clone, Copy)]
+pub enum Stepping {
+    Plain,
+    AdaGrad,
+    Momentum(f64),
+    Ensemble { experts: usize, rate: Option<f64> },
+}
+
+impl Heading {
+    pub fn probing(&self) -> Option<&Probing> {
+        if let Self::Values { probing, .. } = self { Some(probing) } else { None }
+    }
+}
+
+impl Comparison {
+    pub fn takes_two_values(self) -> bool {
+        matches!(self, Self::Sign | Self::UnscaledSign | Self::TwoPoint)
+    }
+}
+
+type Made<T> = Result<Box<dyn Player<T>>, InvalidParameter>;
+
+impl Recipe {
+    pub fn player<T: Real>(&self, arena: &Arena, batch: Batch<T>) -> Made<T> {
+        let zero = batch.zero();
+        let (comparison, probing, difference) = match &self.heading {
+            Heading::Gradient => return self.with(arena, zero, Gradient::<false>),
+            Heading::Normalized => {
+                return self.with(arena, zero, Normalized::new(zero, arena.dimension));
+            }
+            Heading::Values { comparison, probing, difference } => {
+                (comparison, probing, *difference)
+            }
+        };
+        let probe = Probe::new(batch, probing.clone(), &arena.set, arena.dimension)?;
+        match comparison {
+            Comparison::Sign => self.with(arena, zero, SignEstimator::new(probe, difference)),
+            Comparison::UnscaledSign => {
+                self.with(arena, zero, SignEstimator::unscaled(probe, difference))
+            }
+            Comparison::TwoPoint => {
+                self.with(arena, zero, TwoPointEstimator::new(probe, difference))
+            }
+            Comparison::OnePoint => self.with(arena, zero, OnePointEstimator::new(probe)),
+            Comparison::Running => self.with(arena, zero, RunningEstimator::new(probe)),
+            Comparison::UnscaledRunning => {
+                self.with(arena, zero, RunningEstimator::unscaled(probe))
+            }
+        }
+    }
+
+    fn with<T: Real>(
+        &self,
+        arena: &Arena,
+        zero: T,
+        estimator: impl Estimator<T, Feedback: Answer<T>> + 'static,
+    ) -> Made<T> {
+        Ok(Box::new(Trusted(Descent::assemble(
+            zero,
+            &arena.start,
+            arena.set.clone(),
+            estimator,
+            self.rule(zero)?,
+        )?)))
+    }
+
+    fn rule<T: Real>(&self, zero: T) -> Result<AnyRule<T>, InvalidParameter> {
+        let step = self.step.clone();
+        let rule = match self.stepping {
+            Stepping::Plain => AnyRule::Plain(step),
+            Stepping::AdaGrad => AnyRule::boxed(AdaGradSteps::new(zero, step)),
+            Stepping::Momentum(momentum) => AnyRule::boxed(HeavyBall::new(step, momentum)),
+            Stepping::Ensemble { experts, rate } => {
+                AnyRule::boxed(Ensemble::new(zero, step, experts, rate)?)
+            }
+        };
+        Ok(if self.delay == 0 {
+            rule
+        } else {
+            AnyRule::boxed(Delayed::new(zero, rule, self.delay)?)
+        })
+    }
+}
+
+/// The plain rule runs inline, and the others behind `dyn`, so that each is compiled once and not
+/// once for every estimator.
+enum AnyRule<T: Real> {
+    Plain(Schedule),
+    Other(Box<dyn Rule<AnySet, T>>),
+}
+
+impl<T: Real> AnyRule<T> {
+    fn boxed(rule: impl Rule<AnySet, T> + 'static) -> Self {
+        Self::Other(Box::new(Entered(rule)))
+    }
+}
+
+impl<T: Real> Rule<AnySet, T> for AnyRule<T> {
+    #[inline(always)]
+    fn step(&mut self, x: &mut [T], direction: Direction<T>, region: Region<AnySet>, round: u64) {
+        match self {
+            Self::Plain(schedule) => schedule.step(x, direction, region, round),
+            Self::Other(rule) => rule.step(x, direction, region, round),
+        }
+    }
+
+    fn gain(&self, round: u64) -> f64 {
+        match self {
+            Self::Plain(schedule) => schedule.at(round),
+            Self::Other(rule) => rule.gain(round),
+        }
+    }
+
+    fn start_at(&mut self, start: &[T]) {
+        if let Self::Other(rule) = self {
+            rule.start_at(start);
+        }
+    }
+
+    fn check(&self, dimension: usize) -> Result<(), InvalidParameter> {
+        match self {
+            Self::Plain(schedule) => Rule::<AnySet, T>::check(schedule, dimension),
+            Self::Other(rule) => rule.check(dimension),
+        }
+    }
+}
+
+/// Switches the vector instructions on again on the far side of a `dyn` call.
+struct Entered<R>(R);
+
+impl<T: Real, R: Rule<AnySet, T>> Rule<AnySet, T> for Entered<R> {
+    fn step(&mut self, x: &mut [T], direction: Direction<T>, region: Region<AnySet>, round: u64) {
+        direction.scale.enter(
+            #[inline(always)]
+            || self.0.step(x, direction, region, round),
+        );
+    }
+
+    fn gain(&self, round: u64) -> f64 {
+        self.0.gain(round)
+    }
+
+    fn start_at(&mut self, start: &[T]) {
+        self.0.start_at(start);
+    }
+
+    fn check(&self, dimension: usize) -> Result<(), InvalidParameter> {
+        self.0.check(dimension)
+    }
+}

@@ -1,0 +1,149 @@
+//! An experiment as plain data. The comments on keys are what `olo list` prints.
+
+use std::collections::BTreeMap;
+
+use olo_core::{InvalidParameter, Metric, Noise};
+use olo_losses::{Drift, LossSpec};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Claim, LearnerSpec, SetSpec, limits};
+
+/// Some learners, the losses that they all meet, and how often to try.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Experiment {
+    /// T, the number of rounds.
+    pub horizon: u64,
+    /// d, the number of coordinates. It may be left out if the loss or the start fixes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dimension: Option<usize>,
+    /// The number of independent runs of each learner.
+    #[serde(default = "one")]
+    pub trials: u64,
+    /// All randomness follows from this.
+    #[serde(default)]
+    pub seed: u64,
+    /// x_1. By default the origin, or the centre of the set if the origin is outside it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<Vec<f64>>,
+    /// What to measure. By default, all that is defined. The loss always comes with local regret.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metrics: Option<Vec<Metric>>,
+    /// The fixed point of static regret. By default the best one, where that is known exactly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparator: Option<Vec<f64>>,
+    /// The number of losses that smoothed regret and the time-smoothed learner average.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<usize>,
+    /// The loss, as a function of z = x - u_t.
+    pub loss: LossChoice,
+    /// How u_t moves.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub drift: Drift,
+    /// Where the learners must stay.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub set: SetSpec,
+    /// Noise on the feedback. All learners meet the same draws of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub noise: Noise,
+    /// The learners.
+    #[serde(rename = "learner")]
+    pub learners: Vec<LearnerSpec>,
+    /// A theorem to test on every learner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim: Option<Claim>,
+}
+
+fn one() -> u64 {
+    1
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Experiment {
+    /// One trial with seed 0, on all of R^d, with no drift, no noise and no learner yet.
+    pub fn new(loss: impl Into<LossChoice>, horizon: u64, dimension: usize) -> Self {
+        Self {
+            horizon,
+            dimension: Some(dimension),
+            trials: 1,
+            seed: 0,
+            start: None,
+            metrics: None,
+            comparator: None,
+            window: None,
+            loss: loss.into(),
+            drift: Drift::default(),
+            set: SetSpec::default(),
+            noise: Noise::default(),
+            learners: Vec::new(),
+            claim: None,
+        }
+    }
+
+    /// The dimension, once every size has been checked against its limit.
+    pub(crate) fn checked_dimension(&self) -> Result<usize, InvalidParameter> {
+        limits::count("horizon", self.horizon, limits::HORIZON)?;
+        limits::count("trials", self.trials, limits::TRIALS)?;
+        let of_loss = match &self.loss {
+            LossChoice::BuiltIn(loss) => loss.dimension(self.horizon)?,
+            LossChoice::Outside(_) => None,
+        };
+        let dimension = (self.dimension.or(of_loss).or(self.start.as_ref().map(Vec::len)))
+            .ok_or_else(|| {
+                InvalidParameter::new("dimension", "is needed: the number of coordinates")
+            })?;
+        limits::count("dimension", dimension as u64, limits::DIMENSION)?;
+        if let Some(window) = self.window {
+            limits::count("window", window as u64, limits::WINDOW)?;
+            limits::total(
+                "window",
+                window as f64 * dimension as f64,
+                "coordinates to keep",
+                limits::COORDINATES,
+            )?;
+        }
+        Ok(dimension)
+    }
+}
+
+/// One of olo's losses, or one from outside.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum LossChoice {
+    /// One of olo's.
+    BuiltIn(LossSpec),
+    /// One from outside.
+    Outside(OutsideLoss),
+}
+
+impl<L: Into<LossSpec>> From<L> for LossChoice {
+    fn from(loss: L) -> Self {
+        Self::BuiltIn(loss.into())
+    }
+}
+
+impl LossChoice {
+    /// The loss that was [supplied](crate::Supplied) under `name`.
+    pub fn own(name: &str) -> Self {
+        Self::Outside(OutsideLoss::Own { name: name.to_owned(), parameters: BTreeMap::new() })
+    }
+}
+
+/// A loss that is not part of olo.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum OutsideLoss {
+    /// A loss that a Rust program supplies to the library.
+    Own {
+        /// The name under which it was supplied.
+        name: String,
+        /// Numbers to hand to it.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        parameters: BTreeMap<String, f64>,
+    },
+}

@@ -1,0 +1,67 @@
+//! A learner that a Rust program supplies.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use olo_algos::Probes;
+use olo_core::InvalidParameter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Entrant, LearnerSpec, Lineup};
+use crate::Trial;
+use crate::cell::Arena;
+use crate::engine::Watched;
+use crate::experiment::is_default;
+
+/// The keys of a learner that a Rust program supplies.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct OwnKeys {
+    /// The name under which it was supplied.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Numbers to hand to it. A claim's formulas may use them by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parameters: BTreeMap<String, f64>,
+    /// Where it may ask. By default, asking outside the set is an error.
+    #[serde(skip_serializing_if = "is_default")]
+    pub probes: Probes,
+}
+
+impl LearnerSpec {
+    /// The learner that was [supplied](crate::Supplied) under `name`, with numbers to hand to it.
+    pub fn own(name: &str, parameters: &[(&str, f64)]) -> Self {
+        let parameters = parameters.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+        Self::Own(OwnKeys { name: Some(name.to_owned()), parameters, ..OwnKeys::default() })
+    }
+}
+
+pub fn enter(
+    keys: &OwnKeys,
+    Context { arena, supplied }: Context,
+) -> Result<Entrant, InvalidParameter> {
+    let name = keys.name.clone().unwrap_or_default();
+    let make = supplied.find_learner(&name)?;
+    for (key, &value) in &keys.parameters {
+        olo_core::parameter::finite(key, value).map_err(|error| error.within("parameters"))?;
+    }
+    let (parameters, probes) = (keys.parameters.clone(), keys.probes);
+    let lineup = Lineup::Plain(Arc::new(move |arena, batch| {
+        let Arena { start, set, constants, .. } = arena;
+        make(
+            &Trial { start, set, constants, parameters: &parameters, batch },
+            Watched::new(&name, arena, probes, batch),
+        )
+    }));
+    let mut entrant = Entrant {
+        parameters: keys.parameters.clone(),
+        is_outside: true,
+        ..Entrant::unproved(lineup, arena)
+    };
+    // So that it can be held to the statement about the method that it means to be.
+    (entrant.setting.step, entrant.setting.probe) =
+        (keys.parameters.get("step").copied(), keys.parameters.get("probe").copied());
+    entrant.setting.feasible_probes = probes == Probes::Feasible;
+    Ok(entrant)
+}

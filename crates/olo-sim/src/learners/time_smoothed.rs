@@ -1,0 +1,104 @@
+//! The time-smoothed gradient method, which is told gradients of the window's average loss.
+
+use std::sync::Arc;
+
+use olo_algos::{Learner, Schedule, TimeSmoothed};
+use olo_bounds::Method;
+use olo_core::set::AnySet;
+use olo_core::{Constant, InvalidParameter, Oracle};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Entrant, Lineup, Parameter};
+use crate::Error;
+use crate::engine::{Player, play_rounds};
+use crate::experiment::is_default;
+use crate::formula::Scope;
+
+/// The keys of the time-smoothed gradient method.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TimeSmoothedKeys {
+    /// What to call it in results.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// eta: a number or a formula in the constants. By default, 1/L1.
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: Parameter,
+    /// The length of gradient at which a round's descent stops. By default, L0/window.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tolerance: Parameter,
+    /// The most gradients that it may ask for in a round. By default, 100.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queries: Option<usize>,
+}
+
+pub fn enter(
+    keys: &TimeSmoothedKeys,
+    Context { arena, .. }: Context,
+) -> Result<Entrant, InvalidParameter> {
+    let no_window = || {
+        InvalidParameter::new(
+            "kind",
+            "is \"time-smoothed\", which needs a `window` at the top of the experiment",
+        )
+    };
+    let window = arena.window.ok_or_else(no_window)? as f64;
+    let constants = &arena.constants;
+    let constant = |key, written: &Parameter, rule: &dyn Fn() -> Result<f64, _>| match written
+        .settle(key, arena, &Scope::new(constants, Constant::Variation), |_| {
+            rule().map(Schedule::from)
+        })? {
+        Schedule::Constant(value) => Ok(value),
+        _ => Err(InvalidParameter::new(key, "must not depend on t for this learner")),
+    };
+    let step = constant("step", &keys.step, &|| Method::Ogd.printed_step(constants, None))?;
+    let tolerance = constant("tolerance", &keys.tolerance, &|| {
+        Ok(constants.require(Constant::GradientBound)? / window)
+    })?;
+    let queries = keys.queries.unwrap_or(100);
+    crate::limits::count("queries", queries as u64, 1_000_000)?;
+
+    let lineup = Lineup::Plain(Arc::new(move |arena, _| {
+        Ok(Box::new(Smoothing(TimeSmoothed::new(
+            &arena.start,
+            arena.set.clone(),
+            step,
+            tolerance,
+            queries,
+        )?)))
+    }));
+    let parameters = [("step".to_owned(), step), ("tolerance".to_owned(), tolerance)].into();
+    Ok(Entrant {
+        parameters,
+        is_random: false,
+        needs_window: true,
+        ..Entrant::unproved(lineup, arena)
+    })
+}
+
+struct Smoothing(TimeSmoothed<AnySet>);
+
+impl Player<f64> for Smoothing {
+    fn play(&mut self, oracle: &mut Oracle, rounds: u64) -> Result<(), Error> {
+        play_rounds(
+            &mut self.0,
+            oracle,
+            rounds,
+            #[inline(always)]
+            |learner, oracle| {
+                let gradient = oracle.smoothed_gradient(learner.ask())?;
+                learner.update(gradient);
+                Ok(())
+            },
+        )
+    }
+
+    fn iterate(&self) -> &[f64] {
+        self.0.iterate()
+    }
+
+    fn queries_per_round(&self) -> usize {
+        self.0.queries_per_round()
+    }
+}

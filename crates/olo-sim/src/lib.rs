@@ -1,0 +1,61 @@
+//! Experiments on online learners: many trials, in SIMD lanes and on all cores, summed up and judged
+//! against the bounds.
+//!
+//! An [`Experiment`] is plain data, and a [`Study`] sweeps numbers in one. [`run`] turns either into
+//! [`Results`], which have the same bytes for any number of threads and any instruction set.
+//!
+//! ```
+//! use olo_sim::losses::{Cone, Drift};
+//! use olo_sim::{Experiment, LearnerSpec, SetSpec, Verdict};
+//!
+//! let experiment = Experiment {
+//!     drift: Drift::Wave { amplitude: 0.5, turns: 3.0 },
+//!     set: SetSpec::ball(1.0),
+//!     learners: vec![LearnerSpec::Ongd(Default::default())],
+//!     ..Experiment::new(Cone {}, 10_000, 2)
+//! };
+//! let results = olo_sim::run(experiment)?;
+//! assert_eq!(results.cells[0].bound.verdict, Verdict::Holds);
+//! # Ok::<(), olo_sim::Error>(())
+//! ```
+//!
+//! A [`Claim`] puts a theorem of your own to the test, and [`Supplied`] brings in a learner or a loss
+//! of your own. A [`Plan`] gives control over the work: progress, cancelling, and running in parts.
+
+mod cell;
+mod claim;
+mod engine;
+mod error;
+mod experiment;
+mod formula;
+mod judge;
+mod learners;
+pub mod limits;
+mod plan;
+mod results;
+mod sets;
+pub mod statistics;
+mod study;
+mod summary;
+mod supplied;
+
+pub use claim::{Claim, Of, Side};
+pub use engine::{Answer, Monitor, Options, Tally};
+pub use error::Error;
+pub use experiment::{Experiment, LossChoice, OutsideLoss};
+pub use judge::Verdict;
+pub use learners::*;
+pub use olo_algos as algos;
+pub use olo_bounds::Statement;
+pub use olo_core::{Constant, Constants, InvalidParameter, Metric, Noise, NoiseLaw, Width};
+pub use olo_losses as losses;
+pub use plan::{Plan, Unit};
+pub use results::*;
+pub use sets::{Limit, SetSpec};
+pub use study::{Study, Sweep};
+pub use supplied::{LossContext, Supplied, Trial};
+
+/// Runs an [`Experiment`] or a [`Study`] on rayon's current thread pool.
+pub fn run(study: impl Into<Study>) -> Result<Results, Error> {
+    Plan::new(study)?.run(&Options::default())
+}

@@ -1,0 +1,42 @@
+//! The sizes beyond which an experiment is refused at once.
+
+use olo_core::InvalidParameter;
+
+/// Rounds in a trial.
+pub const HORIZON: u64 = 1_000_000_000_000;
+/// Coordinates of a point.
+pub const DIMENSION: u64 = 10_000_000;
+/// Cells in a study: a cell is one learner at one point of the grid.
+pub const CELLS: u64 = 100_000;
+/// Trials in all cells together. Each keeps 8 bytes for each metric.
+pub const TRIALS: u64 = 100_000_000;
+/// Coordinates that are kept at once: of all cells' starts, of a delay's queue, or of a window.
+pub const COORDINATES: u64 = 100_000_000;
+/// Rounds in the window of smoothed regret.
+pub const WINDOW: u64 = 100_000;
+/// Trials times rounds times coordinates, in all cells together: some years of one core.
+pub const WORK: u64 = 100_000_000_000_000_000;
+
+/// Accepts a count from 1 to `limit`.
+pub(crate) fn count(name: &str, value: u64, limit: u64) -> Result<(), InvalidParameter> {
+    if (1..=limit).contains(&value) {
+        return Ok(());
+    }
+    Err(InvalidParameter::new(name, format!("must be from 1 to {limit:e}, but is {value}")))
+}
+
+/// Refuses `name` if it makes a total of more than `limit`.
+pub(crate) fn total(
+    name: &str,
+    total: f64,
+    what: &str,
+    limit: u64,
+) -> Result<(), InvalidParameter> {
+    if total <= limit as f64 {
+        return Ok(());
+    }
+    Err(InvalidParameter::new(
+        name,
+        format!("makes {total:.1e} {what}, and the limit is {limit:e}"),
+    ))
+}

@@ -1,0 +1,203 @@
+//! A study, checked and cut into units of work that can run in any order and anywhere.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use olo_core::{Batch, InvalidParameter};
+use rayon::prelude::*;
+
+use crate::cell::{Arena, Cell, checkpoints};
+use crate::engine::{self, GROUP, in_order};
+use crate::judge::Standard;
+use crate::learners::Lineup;
+use crate::study::GridPoint;
+use crate::{Error, Experiment, Options, Results, Study, Supplied, Tally, limits, summary};
+
+/// Some trials of one cell. How a study is cut into units depends on the study alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unit {
+    /// Its place among the plan's units.
+    pub index: usize,
+    /// The cell's place among the results' cells.
+    pub cell: usize,
+    /// The trials.
+    pub trials: Range<u64>,
+    /// Trials times rounds times coordinates.
+    pub work: u64,
+}
+
+/// A study that has been checked, and is ready to run.
+pub struct Plan {
+    study: Study,
+    cells: Vec<Cell>,
+    units: Vec<Unit>,
+}
+
+impl Plan {
+    /// Checks an [`Experiment`] or a [`Study`], builds its instances and settles its parameters.
+    pub fn new(study: impl Into<Study>) -> Result<Self, Error> {
+        Self::with(study, &Supplied::default())
+    }
+
+    /// The same, for a study that names learners or losses of your own.
+    pub fn with(study: impl Into<Study>, supplied: &Supplied) -> Result<Self, Error> {
+        let study = study.into();
+        study.check()?;
+        let points = study.grid(&vec![None; study.sweeps.len()], None);
+        check_totals(&study, &points)?;
+        let names = learner_names(&study.experiment)?;
+        let cells = in_order(
+            points.par_iter().map(|point| Ok(cells_at(&study, point, &names, supplied)?)),
+        )?;
+        let cells: Vec<Cell> = cells.into_iter().flatten().collect();
+        summary::check_rate(&study, &cells)?;
+        Ok(Self { units: cut(&cells), study, cells })
+    }
+
+    /// The study.
+    pub fn study(&self) -> &Study {
+        &self.study
+    }
+
+    /// The units of work, in the order in which [`summarise`](Self::summarise) takes their tallies.
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    /// The work of all units together, which is what a [`Monitor`](crate::Monitor) is told of.
+    pub fn work(&self) -> u64 {
+        self.units.iter().map(|unit| unit.work).sum()
+    }
+
+    /// Runs everything, on rayon's current thread pool.
+    pub fn run(&self, options: &Options) -> Result<Results, Error> {
+        let tallies = in_order(
+            self.units.par_iter().with_max_len(1).map(|unit| self.run_unit(unit, options)),
+        )?;
+        self.summarise(tallies)
+    }
+
+    /// Runs one of this plan's units.
+    pub fn run_unit(&self, unit: &Unit, options: &Options) -> Result<Tally, Error> {
+        if self.units.get(unit.index) != Some(unit) {
+            return Err(Error::WrongTally(unit.index));
+        }
+        engine::run_trials(&self.cells[unit.cell], unit.trials.clone(), options)
+    }
+
+    /// Whether a tally, perhaps a stored one, has the shape that `unit` calls for.
+    pub fn accepts(&self, unit: &Unit, tally: &Tally) -> bool {
+        self.cells.get(unit.cell).is_some_and(|cell| tally.fits(cell, &unit.trials))
+    }
+
+    /// The results, from one tally for each unit.
+    pub fn summarise(&self, tallies: Vec<Tally>) -> Result<Results, Error> {
+        let fits =
+            |unit: &Unit| tallies.get(unit.index).is_some_and(|tally| self.accepts(unit, tally));
+        let surplus = (tallies.len() > self.units.len()).then_some(self.units.len());
+        if let Some(index) = self.units.iter().position(|unit| !fits(unit)).or(surplus) {
+            return Err(Error::WrongTally(index));
+        }
+        let mut tallies = tallies.into_iter();
+        let by_cell = self
+            .units
+            .chunk_by(|a, b| a.cell == b.cell)
+            .map(|units| Tally::merged(tallies.by_ref().take(units.len())));
+        Ok(summary::results(&self.study, &self.cells, &by_cell.collect::<Vec<_>>()))
+    }
+}
+
+/// Refuses a study that is too large, before anything is built.
+fn check_totals(study: &Study, points: &[GridPoint]) -> Result<(), InvalidParameter> {
+    let learners = 0..study.experiment.learners.len();
+    let cells =
+        learners.map(|learner| study.grid(&points[0], Some(learner)).len()).sum::<usize>() as f64;
+    let (mut trials, mut coordinates, mut work) = (0.0, 0.0, 0.0);
+    for point in points {
+        let experiment = study.experiment.with_numbers(study.numbers(point))?;
+        let dimension = experiment.checked_dimension()? as f64;
+        trials += cells * experiment.trials as f64;
+        coordinates += cells * dimension;
+        work += cells * experiment.trials as f64 * experiment.horizon as f64 * dimension;
+    }
+    limits::total("trials", trials, "trials in all", limits::TRIALS)?;
+    limits::total("dimension", coordinates, "coordinates in all cells", limits::COORDINATES)?;
+    limits::total("horizon", work, "trials x rounds x coordinates", limits::WORK)
+}
+
+/// A learner without a name is called by its kind, and by its place if that is not enough.
+fn learner_names(experiment: &Experiment) -> Result<Vec<String>, InvalidParameter> {
+    let learners = &experiment.learners;
+    let plain: Vec<&str> =
+        learners.iter().map(|learner| learner.name().unwrap_or(learner.kind())).collect();
+    limits::total("learner", learners.len() as f64, "learners", 1000)?;
+    let name =
+        |(i, &name): (usize, &&str)| match plain.iter().filter(|&&other| other == name).count() {
+            1 => name.to_owned(),
+            _ => format!("{name} #{}", plain[..=i].iter().filter(|&&other| other == name).count()),
+        };
+    Ok(plain.iter().enumerate().map(name).collect())
+}
+
+fn cells_at(
+    study: &Study,
+    shared: &GridPoint,
+    names: &[String],
+    supplied: &Supplied,
+) -> Result<Vec<Cell>, InvalidParameter> {
+    let arena =
+        Arc::new(Arena::new(&study.experiment.with_numbers(study.numbers(shared))?, supplied)?);
+    let mut cells = Vec::new();
+    for (learner, name) in names.iter().enumerate() {
+        let within = |error: InvalidParameter| error.within(&format!("learner.{learner}"));
+        for point in study.grid(shared, Some(learner)) {
+            let experiment = study.experiment.with_numbers(study.numbers(&point))?;
+            let spec = &experiment.learners[learner];
+            let entrant = spec.enter(&arena, supplied).map_err(within)?;
+            // Making a learner once finds what is wrong with it before any work is done.
+            let queries = match &entrant.lineup {
+                Lineup::Descent(recipe) => {
+                    recipe.player(&arena, Batch::trial(0, 0)).map_err(within)?.queries_per_round()
+                }
+                Lineup::Plain(_) => 2,
+            };
+            let claimed = |claim| {
+                Standard::claimed(claim, &arena, &entrant, queries)
+                    .map_err(|error| error.within("claim"))
+            };
+            cells.push(Cell {
+                learner,
+                kind: spec.kind(),
+                name: name.clone(),
+                point,
+                checkpoints: checkpoints(arena.horizon, arena.trials),
+                bound: Standard::proved(&entrant),
+                claim: experiment.claim.as_ref().map(claimed).transpose()?,
+                entrant,
+                arena: arena.clone(),
+            });
+        }
+    }
+    Ok(cells)
+}
+
+/// Units are whole groups: enough work to be worth storing, and at most 1024 to a cell.
+fn cut(cells: &[Cell]) -> Vec<Unit> {
+    const LEAST_WORK: u64 = 1 << 22;
+    let mut units = Vec::new();
+    for (place, cell) in cells.iter().enumerate() {
+        let (trials, each) = (cell.arena.trials, cell.work_per_trial());
+        let size = LEAST_WORK.div_ceil(each).max(trials.div_ceil(1024)).next_multiple_of(GROUP);
+        for first in (0..trials).step_by(size as usize) {
+            let trials = first..trials.min(first + size);
+            units.push(Unit {
+                index: units.len(),
+                cell: place,
+                work: (trials.end - first) * each,
+                trials,
+            });
+        }
+    }
+    units
+}

@@ -1,0 +1,139 @@
+//! From the tallies of all cells to the results.
+
+mod comparison;
+mod slopes;
+
+use std::collections::BTreeMap;
+
+use olo_core::{Metric, Version};
+use rayon::prelude::*;
+
+use crate::cell::Cell;
+use crate::judge::{self, Sample, Standard};
+use crate::statistics::{quantile, student_quantile};
+use crate::{CellResult, ClaimResult, Results, Side, Study, Summary, Tally, Verdict};
+pub use slopes::check_rate;
+
+/// The chance that an interval shown to a reader misses. A verdict takes a smaller one.
+const SHOWN_RISK: f64 = 0.05;
+
+pub fn results(study: &Study, cells: &[Cell], tallies: &[Tally]) -> Results {
+    let summarise = |(cell, tally)| cell_result(study, cell, tally, cells.len());
+    let mut results: Vec<CellResult> = cells.par_iter().zip(tallies).map(summarise).collect();
+    let claim = cells[0].claim.as_ref().map(|claim| match claim.is_rate {
+        true => slopes::judge_rate(study, cells, tallies, &mut results),
+        false => worst_cell(claim, &results),
+    });
+    Results {
+        format: Version,
+        olo: env!("CARGO_PKG_VERSION").to_owned(),
+        study: study.clone(),
+        slopes: slopes::fit_all(study, cells, tallies),
+        comparisons: comparison::compare_all(cells, tallies),
+        cells: results,
+        claim,
+    }
+}
+
+fn cell_result(study: &Study, cell: &Cell, tally: &Tally, cell_count: usize) -> CellResult {
+    let arena = &*cell.arena;
+    let curve = |place| tally.curves.iter().skip(place).step_by(arena.metrics.len());
+    let sample = |(place, &metric): (usize, &Metric)| {
+        let mut sorted = tally.survivors(place);
+        sorted.sort_unstable_by(f64::total_cmp);
+        let moments = curve(place).next_back().copied().unwrap_or_default();
+        (
+            metric,
+            Sample { sorted, moments, is_random: cell.is_random(), failed: tally.failures.len() },
+        )
+    };
+    let samples: BTreeMap<Metric, Sample> = arena.metrics.iter().enumerate().map(sample).collect();
+    let summary = |(place, (&metric, sample)): (usize, (&Metric, &Sample))| {
+        let Sample { sorted, moments, is_random, .. } = sample;
+        let stderr = moments.standard_error().or((!is_random).then_some(0.0));
+        let width = if moments.count() > 1 {
+            student_quantile(moments.count() - 1, SHOWN_RISK)
+        } else {
+            0.0
+        };
+        let band = curve(place).filter_map(|at| {
+            stderr.map(|_| (width * at.standard_error().unwrap_or(0.0)).min(f64::MAX))
+        });
+        let summary = Summary {
+            mean: moments.mean()?,
+            stderr,
+            interval: judge::interval(moments, *is_random, SHOWN_RISK).finite(),
+            min: *sorted.first()?,
+            q05: quantile(sorted, 0.05)?,
+            median: quantile(sorted, 0.5)?,
+            q95: quantile(sorted, 0.95)?,
+            max: *sorted.last()?,
+            curve: curve(place).filter_map(|at| at.mean()).collect(),
+            band: band.collect(),
+        };
+        Some((metric, summary))
+    };
+    let judge = |standard: &Standard, risk| {
+        standard.judge(standard.metric.and_then(|metric| samples.get(&metric)), risk)
+    };
+    let swept = study
+        .numbers(&cell.point)
+        .filter_map(|(key, number)| Some((key.to_owned(), number.as_f64()?)));
+    CellResult {
+        learner: cell.kind.to_owned(),
+        name: cell.name.clone(),
+        horizon: arena.horizon,
+        dimension: arena.dimension,
+        trials: arena.trials,
+        failed: tally.failures.len() as u64,
+        failures: tally.failures.iter().take(100).copied().collect(),
+        swept: swept.collect(),
+        parameters: cell.entrant.parameters.clone(),
+        schedules: cell.entrant.schedules.clone(),
+        constants: cell.entrant.constants.finite(),
+        declared: arena.instance.declared_constants(),
+        final_point: tally.final_point.clone(),
+        metrics: samples.iter().enumerate().filter_map(summary).collect(),
+        bound: judge(&cell.bound, cell.bound.risk),
+        claim: cell.claim.as_ref().map(|claim| match claim.is_rate {
+            true => claim.unmeasured(Verdict::NotApplicable, None),
+            false => judge(claim, claim.risk / cell_count as f64),
+        }),
+        rounds: cell.checkpoints.clone(),
+        trace: tally.trace.clone(),
+    }
+}
+
+/// The verdict on a bound is that of the cell in which it fares worst.
+fn worst_cell(claim: &Standard, results: &[CellResult]) -> ClaimResult {
+    let judged =
+        results.iter().enumerate().filter_map(|(place, cell)| Some((place, cell.claim.as_ref()?)));
+    let badness = |judgement: &crate::Judgement| {
+        let excess = judgement
+            .measured
+            .zip(judgement.value)
+            .map(|(measured, bound)| (measured - bound) / bound.abs());
+        let excess = excess.filter(|excess| !excess.is_nan()).map(|excess| {
+            match judgement.side.unwrap_or(claim.side) {
+                Side::Upper => excess,
+                Side::Lower => -excess,
+                Side::Exact => excess.abs(),
+            }
+        });
+        (judgement.verdict.weight(), excess.unwrap_or(f64::NEG_INFINITY))
+    };
+    let worst =
+        judged.reduce(|worst, next| if badness(next.1) > badness(worst.1) { next } else { worst });
+    ClaimResult {
+        verdict: worst.map_or(Verdict::NotApplicable, |(_, judgement)| judgement.verdict),
+        ratio: worst.and_then(|(_, judgement)| judgement.ratio),
+        cell: worst.map(|(place, _)| place),
+        slopes: Vec::new(),
+    }
+}
+
+/// Every trial's final value of a metric, unless one failed.
+fn finals<'a>(cell: &Cell, tally: &'a Tally, metric: Metric) -> Option<&'a [f64]> {
+    let place = cell.arena.metrics.iter().position(|&measured| measured == metric)?;
+    tally.failures.is_empty().then(|| &tally.finals[place][..])
+}
