@@ -48,7 +48,7 @@ pub(crate) trait Known {
         assume(self.value_deviation()? == 0.0, Assumption::ExactValues)
     }
 
-    /// `e`, which is 0 without noise.
+    /// `max_gradient_noise`, which is 0 without noise.
     fn largest_gradient_error(&self) -> Result<f64, Unmet> {
         let exact = (self.gradient_deviation()? == 0.0).then_some(0.0);
         Ok(self

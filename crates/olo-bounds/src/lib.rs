@@ -38,10 +38,10 @@
 //!
 //! | Constant | Is taken to be |
 //! |---|---|
-//! | `sigma`, `s` | the sure bound `e` or `nu` if there is one, and otherwise 0: no noise |
+//! | `sigma`, `s` | the sure bound `max_gradient_noise` or `nu` if there is one, and otherwise 0: no noise |
 //! | `x1_norm` | `R`, the worst case; 0 for an ensemble, which by default starts at the centre |
 //! | `W` | `V min(V, 2M)` |
-//! | `G` | `L0 + e` |
+//! | `G` | `L0 + max_gradient_noise` |
 
 mod bound;
 pub mod dynamic;

@@ -43,6 +43,7 @@ pub enum Method {
     /// An ensemble of anytime ONGD learners, which need know neither.
     AnytimeAdaOngd,
     /// Descent with steps `alpha / sqrt(sum |h_j|^2)`, which needs no constant.
+    #[serde(rename = "adagrad-norm")]
     AdaGradNorm,
 }
 
@@ -77,7 +78,7 @@ impl Method {
             Self::AdaBongd => "ada-bongd",
             Self::AnytimeOngd => "anytime-ongd",
             Self::AnytimeAdaOngd => "anytime-ada-ongd",
-            Self::AdaGradNorm => "ada-grad-norm",
+            Self::AdaGradNorm => "adagrad-norm",
         }
     }
 
@@ -115,7 +116,7 @@ impl Method {
     /// | `anytime-ada-ongd` | `c = sqrt(2) R` for the slowest expert |
     /// | `ogd`, `osgd` | `2/(L1 + sqrt(L1^2 + 2 L1 sigma^2 T/D))`, which is `1/L1` without noise |
     /// | the same, given `R` and `kappa`, or no `L1` | `sqrt(A/(T (L0^2 + sigma^2)))` |
-    /// | `ada-grad-norm` | `alpha = sqrt(D/L1)`, or 1 if those are unknown |
+    /// | `adagrad-norm` | `alpha = R`, or 1 without a set: it is meant to be told no constant of the losses |
     /// | `one-point` | `probe sqrt(2D/(L1 T))/(d m)`, with `m = sqrt(M^2 + s^2)` |
     /// | `two-point` | `1/(d L1)`, or under noise the row above with `m = sqrt(2) s` if that is less |
     /// | `running-difference` | `min(rho probe/(d L0), 1/(8 d L1))`, with `1/rho = 2 + (sqrt(W) + s sqrt(2T)) sqrt(L1/(2D))/L0` |
@@ -133,7 +134,7 @@ impl Method {
             }
             Self::AnytimeAdaOngd => SQRT_2 * constants.read(Radius)?,
             Self::Ogd | Self::Osgd => tuning::gradient_step(constants)?,
-            Self::AdaGradNorm => tuning::ada_grad_norm_step(constants)?,
+            Self::AdaGradNorm => constants.optional(Radius)?.unwrap_or(1.0),
             Self::OnePoint => NoisyEstimate::one_point(constants)?.step(constants, probe()?)?,
             Self::TwoPoint => tuning::two_point_step(constants, probe)?,
             Self::RunningDifference => {

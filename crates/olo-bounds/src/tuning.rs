@@ -59,14 +59,6 @@ fn osgd_step(constants: &Constants) -> Result<f64, Unmet> {
     Ok(2.0 / (smoothness + hypot(smoothness, noise)))
 }
 
-/// AdaGrad-norm is meant for users who know no constants, so without them it takes 1.
-pub(crate) fn ada_grad_norm_step(constants: &Constants) -> Result<f64, Unmet> {
-    match constants.total_descent().and_then(|descent| Ok(descent / constants.read(Smoothness)?)) {
-        Err(Unmet::Missing(_)) => Ok(1.0),
-        ratio => Ok(ratio?.sqrt()),
-    }
-}
-
 /// `sqrt(2D/(L1 T))`: the length of a noisy step at which curvature costs as much as slowness.
 fn balanced_move(constants: &Constants) -> Result<f64, Unmet> {
     let curvature = constants.read(Smoothness)? * constants.read(Horizon)?;

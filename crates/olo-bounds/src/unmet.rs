@@ -51,8 +51,8 @@ pub enum Assumption {
     /// Values have no noise.
     #[error("exact values, but they are noisy")]
     ExactValues,
-    /// The noise on a gradient has a sure bound `e`.
-    #[error("that the noise on a gradient has a sure bound e, but none is known")]
+    /// The noise on a gradient has a sure bound `max_gradient_noise`.
+    #[error("that the noise on a gradient has a sure bound max_gradient_noise, but none is known")]
     BoundedGradientNoise,
     /// The noise on a value has a sure bound `nu`.
     #[error("that the noise on a value has a sure bound nu, but none is known")]

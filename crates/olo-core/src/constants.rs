@@ -86,7 +86,7 @@ constants! {
     variation, Variation, "variation", "the sum over the rounds of the largest change in the loss";
     squared_variation, SquaredVariation, "W", "the sum over the rounds of the square of the largest change in the loss";
     gradient_noise, GradientNoise, "sigma", "the root mean square norm of the noise on a gradient";
-    largest_gradient_noise, LargestGradientNoise, "e", "a sure bound on the norm of the noise on a gradient";
+    largest_gradient_noise, LargestGradientNoise, "max_gradient_noise", "a sure bound on the norm of the noise on a gradient";
     sample_bound, SampleBound, "G", "a sure bound on the norm of a noisy gradient";
     value_noise, ValueNoise, "s", "the standard deviation of the noise on a value";
     largest_value_noise, LargestValueNoise, "nu", "a sure bound on the noise on a value";

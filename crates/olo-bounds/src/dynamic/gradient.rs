@@ -42,7 +42,7 @@ pub fn anytime_ongd(constants: &Constants, first_step: f64) -> Result<f64, Unmet
     in_range(scale * (travel_from_anywhere(constants)? / (2.0 * c) + c))
 }
 
-/// ONGD's regret on every path when each gradient is off by at most `e`:
+/// ONGD's regret on every path when each gradient is off by at most `e = max_gradient_noise`:
 /// `K S(step) + 2 K error_bound T e^gamma`.
 ///
 /// The linear term is no artefact: skewed noise of mean zero does give ONGD linear regret.

@@ -62,7 +62,7 @@ pub fn osgd_with_probability(constants: &Constants, step: f64, xi: f64) -> Resul
 /// The mean regret of AdaGrad-norm, whose step is `alpha / sqrt(sum |h_j|^2)`, for any `alpha`:
 /// `(C^2 + sqrt(C^4 + 4 C^2 sigma^2 T))/2`, with `C = D/alpha + L1 alpha`.
 ///
-/// Without noise it holds on every path.
+/// Without noise it holds on every path. The best `alpha` is `sqrt(D/L1)`.
 #[doc(alias = "BA")]
 pub fn ada_grad_norm(constants: &Constants, alpha: f64) -> Result<f64, Unmet> {
     assume_unconfined(constants)?;

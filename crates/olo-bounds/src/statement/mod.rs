@@ -194,7 +194,7 @@ statements! {
 
     OloOngdBoundedNoise, "olo-ongd-bounded-noise", Proved Upper Dynamic, [Ongd],
     "The bound for ONGD when the noise on a gradient is bounded",
-    "K (A/(2 eta) + eta T/2) + 2 K error_bound T e^gamma, where A = (R + x1_norm)^2 + 2 R V";
+    "K (A/(2 eta) + eta T/2) + 2 K error_bound T max_gradient_noise^gamma, where A = (R + x1_norm)^2 + 2 R V";
 
     OloOngdGaussianNoise, "olo-ongd-gaussian-noise", Proved Upper Dynamic, [Ongd],
     "The bound for ONGD when the noise on a gradient is Gaussian",
@@ -204,7 +204,7 @@ statements! {
     "The bound for projected gradient descent on quasar-convex losses, under any unbiased noise",
     "(A/(2 eta) + eta T (L0^2 + sigma^2)/2)/kappa, where A = (R + x1_norm)^2 + 2 R path_length";
 
-    OloAdaGradNorm, "olo-ada-grad-norm", Proved Upper Local, [AdaGradNorm],
+    OloAdaGradNorm, "olo-adagrad-norm", Proved Upper Local, [AdaGradNorm],
     "The bound for AdaGrad-norm, which is told no constant",
     "(C^2 + sqrt(C^4 + 4 C^2 sigma^2 T))/2, where C = (2 M + V)/eta + L1 eta";
 
