@@ -1,0 +1,42 @@
+//! The statements of Gao, Li and Zhang (2018) and of Guan, Zhou and Liang (2024), and olo's own,
+//! each run as an experiment and judged.
+//!
+//! [`claims`] lists them. A [`Suite`] runs some or all, and returns a [`Finding`] for each, with the
+//! same bytes for any number of threads.
+//!
+//! ```
+//! use olo_verify::{Suite, Verdict};
+//!
+//! let verification = Suite::new("gao18.thm1.printed", 0)?.run(None)?;
+//! assert_eq!(verification.claims[0].verdict, Verdict::Violated);
+//! assert!(verification.is_as_expected());
+//! # Ok::<(), olo_verify::Error>(())
+//! ```
+
+mod claim;
+mod finding;
+mod gao18;
+mod regret;
+mod suite;
+
+pub use claim::{Claim, Standing};
+pub use finding::{Axis, Comparison, Finding, Plot, Point, Series, Verification};
+pub use olo_sim::statistics::Interval;
+pub use olo_sim::{Monitor, Side, Verdict};
+pub use suite::{Error, Suite};
+
+/// The chance of an unexpected verdict that a whole run accepts.
+pub const RISK: f64 = 1e-3;
+
+/// The number of equal shares of the [`RISK`]. It is fixed, so that a new claim changes no other.
+pub const MOST_CLAIMS: usize = 200;
+
+const RISK_OF_A_CLAIM: f64 = RISK / MOST_CLAIMS as f64;
+
+/// Every claim, in the order of the papers, and then olo's own.
+pub fn claims() -> Vec<Claim> {
+    [gao18::CLAIMS].concat().into_iter().flatten().map(|claim| claim()).collect()
+}
+
+/// The claims of one file.
+type Claims = &'static [fn() -> Claim];
