@@ -64,6 +64,29 @@ impl<A: Vector, B: Vector> Vector for (A, B) {
     }
 }
 
+/// One point less another.
+#[derive(Clone, Copy)]
+pub struct Difference<'a, T>(pub &'a [T], pub &'a [T]);
+
+impl<T: Real> Vector for Difference<'_, T> {
+    type Item = T;
+
+    #[inline(always)]
+    fn dimension(self) -> usize {
+        self.0.len().min(self.1.len())
+    }
+
+    #[inline(always)]
+    fn at(self, i: usize) -> T {
+        self.0[i] - self.1[i]
+    }
+
+    #[inline(always)]
+    fn part(self, start: usize, length: usize) -> Self {
+        Self(self.0.part(start, length), self.1.part(start, length))
+    }
+}
+
 /// One pass that forms `N` sums and rewrites `out`, if there is one:
 /// `(sums, out[i]) = visit(sums, input[i], out[i])` for each `i`, where `visit` only adds to `sums`.
 #[inline(always)]
@@ -185,32 +208,9 @@ pub fn norm<T: Real>(v: impl Vector<Item = T>) -> T {
 
 /// The distance between two plain points with at least one coordinate.
 pub fn distance(a: &[f64], b: &[f64]) -> f64 {
-    #[derive(Clone, Copy)]
-    struct Difference<'a>((&'a [f64], &'a [f64]));
-
-    impl Vector for Difference<'_> {
-        type Item = f64;
-
-        #[inline(always)]
-        fn dimension(self) -> usize {
-            self.0.dimension()
-        }
-
-        #[inline(always)]
-        fn at(self, i: usize) -> f64 {
-            let (a, b) = self.0.at(i);
-            a - b
-        }
-
-        #[inline(always)]
-        fn part(self, start: usize, length: usize) -> Self {
-            Self(self.0.part(start, length))
-        }
-    }
-
     0.0.enter(
         #[inline(always)]
-        || norm(Difference((a, b))),
+        || norm(Difference(a, b)),
     )
 }
 

@@ -21,7 +21,7 @@ pub fn drifting(
 ) -> Result<Arc<dyn Instance>, InvalidParameter> {
     setting.check()?;
     loss.check().map_err(|error| error.within("loss"))?;
-    spec::check_dimension(loss.dimension(), setting)?;
+    spec::check_dimension(loss.dimension(), setting.dimension)?;
     let course = Course::new(drift, setting)?;
     Ok(Arc::new(Drifting { loss, course, dimension: setting.dimension, set: setting.set.clone() }))
 }

@@ -2,7 +2,8 @@
 //!
 //! A [`Loss`] is a function of `z = x - u_t`, and a [`Drift`] says how `u_t` moves. [`instance`]
 //! joins the two in a [`Setting`], from the plain data of a [`LossSpec`]; [`drifting`] does the same
-//! for a loss of your own, which may be a [`Plain`] closure.
+//! for a loss of your own, which may be a [`Plain`] closure. [`check`] tests any loss for the
+//! properties that the theorems assume.
 //!
 //! ```
 //! use olo_core::set::{AnySet, Ball};
@@ -18,11 +19,14 @@
 //! # Ok::<(), olo_core::InvalidParameter>(())
 //! ```
 
+pub mod check;
+mod combined;
 mod data;
 mod data_file;
 mod drift;
 mod drifting;
 mod families;
+mod hard;
 mod loss;
 mod moved;
 mod plain;
@@ -31,11 +35,13 @@ mod shape;
 mod spec;
 mod stated;
 
+pub use combined::{Scaled, Sum};
 pub use data::{Data, RowLoss};
 pub use data_file::DataFile;
 pub use drift::Drift;
 pub use drifting::drifting;
 pub use families::*;
+pub use hard::*;
 pub use loss::Loss;
 pub use moved::moved;
 pub use plain::Plain;

@@ -61,6 +61,10 @@ impl Instance for Moved {
         self.inner.knows_minimum() && self.course.stays_inside()
     }
 
+    fn is_random(&self) -> bool {
+        self.inner.is_random()
+    }
+
     fn on_lanes(&self) -> Option<&dyn OnLanes> {
         self.inner.on_lanes().and(Some(self))
     }

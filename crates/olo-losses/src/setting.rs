@@ -43,8 +43,7 @@ impl Setting<'_> {
     pub(crate) fn holds_ball(&self, distance: f64) -> bool {
         let solid = self.set.hull_dimension(self.dimension) == self.dimension;
         let room = self.set.inradius(self.dimension) * (1.0 + 8.0 * f64::EPSILON);
-        matches!(self.set, AnySet::Unconstrained)
-            || (solid && self.radius().is_finite() && distance <= room)
+        self.set.is_everything() || (solid && self.radius().is_finite() && distance <= room)
     }
 }
 

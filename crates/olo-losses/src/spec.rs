@@ -18,6 +18,11 @@ pub(crate) trait Kind {
         Ok(None)
     }
 
+    /// The least value, if the loss takes it at `z = 0` in every round.
+    fn least_value(&self) -> Option<f64> {
+        None
+    }
+
     /// The instance, in a setting that has been checked and has the right dimension.
     fn build(&self, drift: &Drift, setting: &Setting) -> Built;
 }
@@ -27,6 +32,10 @@ pub(crate) type Built = Result<Arc<dyn Instance>, InvalidParameter>;
 impl<L: Loss + Clone + 'static> Kind for L {
     fn fixed_dimension(&self, _: u64) -> Result<Option<usize>, InvalidParameter> {
         Ok(self.dimension())
+    }
+
+    fn least_value(&self) -> Option<f64> {
+        self.minimum()
     }
 
     fn build(&self, drift: &Drift, setting: &Setting) -> Built {
@@ -62,17 +71,40 @@ macro_rules! registry {
 
 registry! {
     Cone: "norm(z). Convex with a kink; Gao's Theorem 1 is tight on it.",
+    PseudoHuber: "sqrt(norm(z)^2 + width^2) - width: the cone with a smooth tip.",
+    Quadratic: "norm(z)^2/2.",
+    Power: "norm(z)^degree. Convex and homogeneous.",
+    MixedPower: "a^2 + b^1.5, where a and b are the norms of the odd and the even coordinates. Gao's convex example, which is not smooth.",
     Quartic: "(a^2 + b^2)^2 + 10 (a^2 - b^2)^2, where a and b are the norms of the odd and the even coordinates. Gao's non-convex example.",
+    Flower: "r^2 (1 + depth cos(petals theta)) in the plane. Homogeneous and not convex.",
+    Star: "a^2 + b^2 + a^2 b^2, where a and b are the norms of the odd and the even coordinates. Star-convex and not convex.",
+    Terraces: "s + sin(4s)/8, where s is the norm of z with its even coordinates stretched. It meets the acute-angle condition and is not star-convex.",
+    Saturated: "q/(1 + q), where q = z'Hz. Bounded and not convex.",
+    Ripple: "The sum of z_i^2 + 3 sin(z_i)^2. Not convex, with one stationary point.",
+    LogL1: "ln(1 + the sum of abs(z_i)). Neither convex nor smooth.",
+    SigmoidRegression: "(sigmoid(w'x) - sigmoid(w'u_t))^2, with a new random w in each round.",
+    Cosine: "-(amplitude/d) times the sum of cos(frequency sqrt(d) z_i). Guan's constants are exact for it in every dimension.",
     Well: "1 - exp(-norm(z)^2/2). Smooth and bounded, with a plateau far from the minimiser.",
     GemanMcClure as "geman-mcclure": "The sum of z_i^2/(1 + z_i^2). A smooth and bounded robust loss.",
     Chain: "Carmon's chain F_d, unscaled. A gradient reveals one more coordinate at most.",
     Data: "Round t is row t of a table, under a linear model whose weights are x. It takes no drift.",
+    Scaled: "scale times another loss, plus offset.",
+    Sum: "The sum of losses that share their minimiser.",
+    Mismatched: "The counterexample in which the minimisers of weak pseudo-convexity and of the path length differ, and regret is linear. One dimension, no drift.",
+    PseudoConvexEdge: "2.01 x_1 - x_1^2 + x_2 on the box from (0, 0) to (1, 0): pseudo-convex with L0 = 2.25, yet K = 101. No drift.",
+    RandomSigns: "The lower bound on dynamic regret: round k of a block has slope abs(x_k - u_k), where u has random signs. It fixes the dimension; no drift.",
+    SigmoidBlocks: "The lower bound on local regret with exact gradients: each block has a sigmoid in a coordinate of its own. It fixes the dimension; no drift.",
+    ChainBlocks: "The lower bound on local regret with noisy gradients: each block has a chain and a Bernoulli oracle. It fixes the dimension; no drift.",
 }
 
 impl LossSpec {
     /// The file that the loss reads, if it reads one.
     pub fn file_mut(&mut self) -> Option<&mut DataFile> {
-        if let Self::Data(data) = self { Some(&mut data.file) } else { None }
+        match self {
+            Self::Data(data) => Some(&mut data.file),
+            Self::Scaled(scaled) => scaled.loss.file_mut(),
+            _ => None,
+        }
     }
 
     /// The number of coordinates, if the loss fixes it.
@@ -91,18 +123,18 @@ pub fn instance(
     setting: &Setting,
 ) -> Result<Arc<dyn Instance>, InvalidParameter> {
     setting.check()?;
-    check_dimension(loss.dimension(setting.horizon)?, setting)?;
+    check_dimension(loss.dimension(setting.horizon)?, setting.dimension)?;
     loss.kind().build(drift, setting)
 }
 
 pub(crate) fn check_dimension(
     fixed: Option<usize>,
-    setting: &Setting,
+    dimension: usize,
 ) -> Result<(), InvalidParameter> {
     match fixed {
-        Some(fixed) if fixed != setting.dimension => Err(InvalidParameter::new(
+        Some(fixed) if fixed != dimension => Err(InvalidParameter::new(
             "dimension",
-            format!("must be {fixed} for this loss, but is {}", setting.dimension),
+            format!("must be {fixed} for this loss, but is {dimension}"),
         )),
         _ => Ok(()),
     }

@@ -11,7 +11,11 @@ pub const M: Constant = Constant::ValueBound;
 pub const MAX_GAP: Constant = Constant::LargestGap;
 pub const L0: Constant = Constant::GradientBound;
 pub const L1: Constant = Constant::Smoothness;
+pub const H: Constant = Constant::HolderSmoothness;
+pub const BETA: Constant = Constant::HolderExponent;
 pub const PATH_LENGTH: Constant = Constant::PathLength;
+pub const VARIATION: Constant = Constant::Variation;
+pub const W: Constant = Constant::SquaredVariation;
 
 /// The listed constants that say something. `M` is `max_gap` unless it is listed, as it is for a
 /// loss whose minimum is 0.
@@ -30,6 +34,7 @@ pub fn informative(mut constants: Constants) -> Constants {
         constants.set(constant, constants.get(constant).filter(says_something));
     }
     constants.error_exponent = constants.error_bound.and(constants.error_exponent);
+    constants.holder_exponent = constants.holder_smoothness.and(constants.holder_exponent);
     constants
 }
 

@@ -3,7 +3,8 @@
 use std::convert::identity;
 
 use olo_core::parameter::{self, finite, non_negative};
-use olo_core::set::Set;
+use olo_core::set::{Set, check_start};
+use olo_core::vector::Difference;
 use olo_core::{Batch, Constants, InvalidParameter, Real};
 
 use super::Drift;
@@ -16,7 +17,7 @@ use super::recorded;
 use super::survey::Survey;
 use super::walk::Walk;
 use crate::Setting;
-use crate::shape::{self, Difference};
+use crate::shape;
 
 pub struct Course {
     /// Under an adaptive adversary it rests at the origin.
@@ -147,9 +148,9 @@ fn lay_out(drift: &Drift, setting: &Setting) -> Result<(Path, Option<Flight>), I
 /// The given start if the set holds it, or else the set's nearest point to the origin.
 fn feasible(start: &Option<Vec<f64>>, setting: &Setting) -> Result<Vec<f64>, InvalidParameter> {
     let mut point = start.clone().unwrap_or_else(|| vec![0.0; setting.dimension]);
-    parameter::point("start", &point, setting.dimension)?;
-    if start.is_some() && !setting.set.contains(&point) {
-        return Err(InvalidParameter::new("start", "is outside the set"));
+    if start.is_some() {
+        parameter::length("start", point.len(), setting.dimension)?;
+        check_start(setting.set, &point)?;
     }
     setting.set.pull_in(&mut point);
     Ok(point)

@@ -1,11 +1,12 @@
 //! The adaptive adversary: a minimiser that flees the learner.
 
 use olo_core::set::{AnySet, Set};
-use olo_core::{Batch, Real, vector};
+use olo_core::vector::{self, Difference, distance};
+use olo_core::{Batch, Real};
 
-use super::survey::{Moves, Survey, distance};
+use super::survey::{Moves, Survey};
 use crate::Setting;
-use crate::shape::{Difference, Polar};
+use crate::shape::Polar;
 
 pub struct Flight {
     pub start: Vec<f64>,

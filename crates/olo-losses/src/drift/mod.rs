@@ -15,6 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::DataFile;
+pub(crate) use blocks::Blocks;
 pub(crate) use course::{Course, Tracker};
 pub(crate) use cursor::Cursor;
 

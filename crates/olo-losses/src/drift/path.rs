@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use olo_core::vector;
+use olo_core::vector::{self, distance};
 
 use super::blocks::Blocks;
 use super::ellipse::Ellipse;
-use super::survey::{Moves, Survey, distance};
+use super::survey::{Moves, Survey};
 use super::walk::Walk;
 use crate::Setting;
 

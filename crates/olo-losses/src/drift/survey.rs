@@ -1,9 +1,9 @@
 //! What the constants need to know of a path.
 
+use olo_core::Constants;
 use olo_core::set::Set;
-use olo_core::{Constants, vector};
+use olo_core::vector::distance;
 
-use crate::shape::Difference;
 use crate::{Setting, stated};
 
 /// Some of a path's moves: how many, and bounds on the sums of their lengths and of the squares.
@@ -36,7 +36,7 @@ impl Survey {
         setting: &Setting,
     ) -> Self {
         let center = setting.center();
-        let mut survey = Self { moves, farthest: 0.0, stays_inside: true };
+        let mut survey = Self { moves: condensed(moves), farthest: 0.0, stays_inside: true };
         for corner in corners {
             survey.farthest = survey.farthest.max(distance(corner.as_ref(), &center));
             survey.stays_inside &= setting.set.contains(corner.as_ref());
@@ -64,6 +64,17 @@ impl Survey {
     }
 }
 
-pub fn distance(a: &[f64], b: &[f64]) -> f64 {
-    vector::norm(Difference(a, b))
+/// Merges groups of similar moves until there are few enough to go through for every learner.
+fn condensed(mut moves: Vec<Moves>) -> Vec<Moves> {
+    const MOST_GROUPS: usize = 1024;
+    moves.retain(|moves| moves.count > 0);
+    let each = |moves: &Moves| moves.length / moves.count as f64;
+    moves.sort_by(|a, b| each(a).total_cmp(&each(b)));
+    let merge = |a: Moves, b: &Moves| Moves {
+        count: a.count + b.count,
+        length: a.length + b.length,
+        squared: a.squared + b.squared,
+    };
+    let groups = moves.chunks(moves.len().div_ceil(MOST_GROUPS).max(1));
+    groups.map(|group| group.iter().fold(Moves::default(), merge)).collect()
 }

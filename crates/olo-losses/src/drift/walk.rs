@@ -2,11 +2,11 @@
 
 use olo_core::random::{Purpose, Sphere};
 use olo_core::set::{AnySet, Set};
-use olo_core::{Batch, Real, vector};
+use olo_core::vector::{self, Difference, distance};
+use olo_core::{Batch, Real};
 
-use super::survey::{Moves, Survey, distance};
+use super::survey::{Moves, Survey};
 use crate::Setting;
-use crate::shape::Difference;
 
 /// The walk draws from the stream of a trial that no experiment reaches.
 const SHARED_TRIAL: u64 = 1 << 63;
@@ -66,7 +66,7 @@ impl Walk {
         let center = setting.center();
         let mut farthest = distance(&self.start, &center);
         let mut moves = Moves::equal(self.horizon - 1, self.stride);
-        if matches!(self.set, AnySet::Unconstrained) {
+        if self.set.is_everything() {
             farthest += moves.length;
         } else {
             (moves.length, moves.squared) = (0.0, 0.0);

@@ -1,7 +1,9 @@
 //! Losses and drifts as data.
 
-use olo_losses::{Drift, LossSpec};
-use serde_json::{from_value, json};
+use olo_losses::{Drift, Loss, LossSpec, PseudoHuber};
+use serde_json::{from_value, json, to_value};
+
+use crate::{ball, build, constructions, families};
 
 #[test]
 fn unknown_keys_are_refused() {
@@ -21,4 +23,77 @@ fn the_schema_describes_every_kind_and_key() {
             }
         }
     }
+}
+
+#[test]
+fn every_kind_is_tested_documented_and_survives_a_round_trip() {
+    let mut losses = families(2);
+    losses.extend(constructions().into_iter().map(|(loss, _)| loss));
+    for loss in &losses {
+        let spec: LossSpec = from_value(loss.clone()).unwrap();
+        assert_eq!(from_value::<LossSpec>(to_value(&spec).unwrap()).unwrap(), spec);
+    }
+    let manual = include_str!("../../../../docs/losses.md");
+    for schema in [schemars::schema_for!(LossSpec), schemars::schema_for!(Drift)] {
+        for kind in schema.get("oneOf").unwrap().as_array().unwrap() {
+            let name = kind["properties"]["kind"]["const"].as_str().unwrap();
+            assert!(manual.contains(&format!("| `{name}`")), "docs/losses.md lacks {name}");
+            let has_own_tests = schema.get("title").unwrap() == "Drift"
+                || ["data", "formula", "command"].contains(&name);
+            assert!(has_own_tests || losses.iter().any(|loss| loss["kind"] == name), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_parameter_is_named_as_in_the_file() {
+    let (cone, none) = (json!({"kind": "cone"}), json!({"kind": "none"}));
+    let narrow = json!({"kind": "pseudo-huber", "width": 0});
+    let bad_losses = [
+        (narrow.clone(), "loss.width"),
+        (json!({"kind": "cosine", "amplitude": -1}), "loss.amplitude"),
+        (json!({"kind": "power", "degree": 0.5}), "loss.degree"),
+        (json!({"kind": "flower", "petals": 0}), "loss.petals"),
+        (json!({"kind": "flower", "depth": 1}), "loss.depth"),
+        (json!({"kind": "saturated", "matrix": []}), "loss.matrix"),
+        (json!({"kind": "saturated", "matrix": [[1, 0], [0]]}), "loss.matrix.1"),
+        (json!({"kind": "saturated", "matrix": [[1, 0.5], [0, 1]]}), "loss.matrix"),
+        (json!({"kind": "saturated", "matrix": [[1, 2], [2, 1]]}), "loss.matrix"),
+        (json!({"kind": "saturated", "matrix": [[1]]}), "dimension"),
+        (json!({"kind": "scaled", "loss": cone, "scale": 0}), "loss.scale"),
+        (json!({"kind": "scaled", "loss": narrow}), "loss.loss.width"),
+        (json!({"kind": "sum", "terms": []}), "loss.terms"),
+        (json!({"kind": "sum", "terms": [cone, narrow]}), "loss.terms.1.width"),
+        (json!({"kind": "sum", "terms": [{"kind": "chain"}]}), "loss.terms.0"),
+        (json!({"kind": "random-signs", "blocks": 11}), "loss.blocks"),
+        (json!({"kind": "random-signs", "blocks": 5, "radius": 1.1}), "loss.radius"),
+        (json!({"kind": "pseudo-convex-edge"}), "set"),
+        (json!({"kind": "sigmoid-blocks", "V": -1}), "loss.V"),
+        (json!({"kind": "chain-blocks", "sigma": 0}), "loss.sigma"),
+    ];
+    let bad_drifts = [
+        (json!({"kind": "fixed", "at": [1]}), "drift.at"),
+        (json!({"kind": "jumps", "points": []}), "drift.points"),
+        (json!({"kind": "jumps", "points": [[0, 0], [1]]}), "drift.points.1"),
+        (json!({"kind": "stairs", "stride": 1, "blocks": 0}), "drift.blocks"),
+        (json!({"kind": "random-walk", "stride": 1, "start": [2, 0]}), "drift.start"),
+        (json!({"kind": "flee", "budget": -1}), "drift.budget"),
+    ];
+    let culprit = |loss, drift, size| build(loss, drift, size, &ball(1.0)).err().unwrap().name;
+    for (loss, name) in &bad_losses {
+        assert_eq!(culprit(loss, &none, (10, 2)), *name, "{loss}");
+    }
+    for (drift, name) in &bad_drifts {
+        assert_eq!(culprit(&cone, drift, (10, 2)), *name, "{drift}");
+    }
+    assert_eq!(culprit(&cone, &none, (0, 2)), "horizon");
+    assert_eq!(culprit(&cone, &none, (10, 0)), "dimension");
+    let (mismatched, fixed) = (json!({"kind": "mismatched"}), json!({"kind": "fixed", "at": [0]}));
+    assert_eq!(culprit(&mismatched, &fixed, (10, 1)), "drift");
+
+    let loss = PseudoHuber::default();
+    assert_eq!(loss.value(&[]).unwrap_err().name, "z");
+    assert_eq!(loss.gradient(&[f64::NAN]).unwrap_err().name, "z");
+    assert_eq!(loss.value_and_gradient(&[1.0], &mut [0.0; 2]).unwrap_err().name, "gradient");
+    assert_eq!(PseudoHuber { width: f64::NAN }.value(&[1.0]).unwrap_err().name, "width");
 }
