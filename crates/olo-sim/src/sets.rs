@@ -1,8 +1,10 @@
 //! The registry of feasible sets.
 
+use std::sync::Arc;
+
 use olo_core::InvalidParameter;
 use olo_core::parameter;
-use olo_core::set::{AnySet, Ball, BoxSet};
+use olo_core::set::{AnySet, Ball, BoxSet, Ellipsoid, HalfSpace, L1Ball, Simplex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,37 @@ pub enum SetSpec {
         lower: Vec<Limit>,
         /// The upper limits.
         upper: Vec<Limit>,
+    },
+    /// The points whose coordinates are not negative and add up to 1.
+    Simplex {
+        /// The most that one coordinate may be. It is at least 1/d.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cap: Option<f64>,
+    },
+    /// The points whose absolute coordinates add up to at most the radius.
+    L1Ball {
+        /// The radius. It may be 0.
+        radius: f64,
+    },
+    /// The points with dot(normal, x) <= offset.
+    HalfSpace {
+        /// A vector that points out of the set. It may have any length but 0.
+        normal: Vec<f64>,
+        /// The limit on dot(normal, x). By default, 0.
+        #[serde(default)]
+        offset: f64,
+    },
+    /// A stretched ball. Give either `semi_axes` or `matrix`.
+    Ellipsoid {
+        /// The half-width along each coordinate. It may be 0.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        semi_axes: Option<Vec<f64>>,
+        /// The rows of a symmetric, positive definite A, for (x - center)' A (x - center) <= 1.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        matrix: Option<Vec<Vec<f64>>>,
+        /// The centre. By default, the origin.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        center: Option<Vec<f64>>,
     },
 }
 
@@ -63,7 +96,48 @@ impl SetSpec {
                     |limits: &[Limit]| limits.iter().map(|limit| limit.0).collect::<Vec<_>>();
                 AnySet::Box(BoxSet::new(&numbers(lower), &numbers(upper))?)
             }
+            Self::Simplex { cap } => {
+                AnySet::Other(Arc::new(Simplex::capped(dimension, cap.unwrap_or(1.0))?))
+            }
+            Self::L1Ball { radius } => AnySet::Other(Arc::new(L1Ball::new(*radius)?)),
+            Self::HalfSpace { normal, offset } => {
+                parameter::length("normal", normal.len(), dimension)?;
+                AnySet::Other(Arc::new(HalfSpace::new(normal, *offset)?))
+            }
+            Self::Ellipsoid { semi_axes, matrix, center } => {
+                let set = ellipsoid(semi_axes.as_deref(), matrix.as_deref(), dimension)?;
+                AnySet::Other(Arc::new(match center {
+                    Some(center) => set.centered_at(center)?,
+                    None => set,
+                }))
+            }
         })
+    }
+}
+
+fn ellipsoid(
+    semi_axes: Option<&[f64]>,
+    matrix: Option<&[Vec<f64>]>,
+    dimension: usize,
+) -> Result<Ellipsoid, InvalidParameter> {
+    match (semi_axes, matrix) {
+        (Some(semi_axes), None) => {
+            parameter::length("semi_axes", semi_axes.len(), dimension)?;
+            Ellipsoid::new(semi_axes)
+        }
+        #[cfg(feature = "ellipsoid")]
+        (None, Some(rows)) => {
+            parameter::length("matrix", rows.len(), dimension)?;
+            Ellipsoid::from_matrix(rows)
+        }
+        #[cfg(not(feature = "ellipsoid"))]
+        (None, Some(_)) => {
+            Err(InvalidParameter::new("matrix", "needs olo-sim's feature `ellipsoid`"))
+        }
+        (None, None) => Err(InvalidParameter::new("semi_axes", "or `matrix` must be given")),
+        (Some(_), Some(_)) => {
+            Err(InvalidParameter::new("matrix", "cannot be given with `semi_axes`"))
+        }
     }
 }
 

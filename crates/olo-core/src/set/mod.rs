@@ -3,11 +3,21 @@
 mod any;
 mod ball;
 mod boxed;
+mod careful;
+mod ellipsoid;
+mod half_space;
+mod l1_ball;
+mod level;
+mod simplex;
 mod unconstrained;
 
 pub use any::AnySet;
 pub use ball::Ball;
 pub use boxed::BoxSet;
+pub use ellipsoid::Ellipsoid;
+pub use half_space::HalfSpace;
+pub use l1_ball::L1Ball;
+pub use simplex::Simplex;
 pub use unconstrained::Unconstrained;
 
 use crate::parameter::{self, InvalidParameter};

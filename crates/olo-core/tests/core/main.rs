@@ -1,8 +1,13 @@
 //! olo-core through its public interface.
 
+#[cfg(feature = "ellipsoid")]
+mod ellipsoid_matrices;
+mod ellipsoids;
 mod math;
 mod oracle;
+mod polytopes;
 mod random;
+mod set_laws;
 mod sets;
 
 /// Calls a function that is generic over `Real` with a zero of each width that this CPU runs.

@@ -4,7 +4,7 @@ use olo_core::random::{Batch, Normals, Purpose};
 use olo_core::set::{AnySet, Ball, BoxSet, Set};
 use olo_core::{Real, vector};
 
-fn assert_projects(set: &impl Set, point: &[f64], expected: &[f64]) {
+pub fn assert_projects(set: &impl Set, point: &[f64], expected: &[f64]) {
     let mut projected = point.to_vec();
     set.project(&mut projected).unwrap();
     for (got, want) in projected.iter().zip(expected) {
