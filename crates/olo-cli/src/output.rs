@@ -51,6 +51,15 @@ pub fn create_folder(path: &Path) -> Result<(), Error> {
     fs::create_dir_all(path).map_err(Error::io("create the folder", path))
 }
 
+/// Writes the files of a report into `folder`, each all at once.
+pub fn write_files(folder: &Path, files: Vec<olo_report::File>) -> Result<(), Error> {
+    files.iter().try_for_each(|file| {
+        let path = folder.join(file.name());
+        create_folder(path.parent().unwrap_or(folder))?;
+        write_file_with(&path, |writer| file.write_to(writer).map_err(Error::io("write", &path)))
+    })
+}
+
 /// Replaces a file all at once: whatever goes wrong, it holds either its old contents or the new.
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
     write_file_with(path, |file| {

@@ -2,12 +2,15 @@
 
 mod csv;
 mod figure;
+mod file;
 pub mod number;
 mod page;
+pub mod study;
 mod table;
 pub mod text;
 
 pub use crate::csv::{Csv, Field};
 pub use figure::{Axis, Figure, Series};
+pub use file::File;
 pub use page::Page;
 pub use table::{Cell, Column, Table, Tone};

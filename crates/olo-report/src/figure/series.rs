@@ -41,12 +41,13 @@ pub struct Series {
     pub(super) points: Vec<Point>,
     pub(super) intervals: Vec<(f64, f64)>,
     pub(super) look: Option<usize>,
+    is_broad: bool,
 }
 
 impl Series {
     fn new(kind: Kind, label: impl Into<String>, points: impl IntoIterator<Item = Point>) -> Self {
         let (label, points) = (label.into(), points.into_iter().collect());
-        Self { kind, label, points, intervals: Vec::new(), look: None }
+        Self { kind, label, points, intervals: Vec::new(), look: None, is_broad: false }
     }
 
     /// A solid curve. Its [intervals](Self::intervals) make a band.
@@ -87,6 +88,13 @@ impl Series {
     #[must_use]
     pub fn look(mut self, number: usize) -> Self {
         self.look = Some(number % (COLOURS.len() * MARKERS.len()));
+        self
+    }
+
+    /// Makes the line broad and pale, so that it still shows under another that follows it closely.
+    #[must_use]
+    pub fn broad(mut self) -> Self {
+        self.is_broad = true;
         self
     }
 
@@ -167,7 +175,11 @@ impl Series {
             Kind::Guide => (1.4, Some("1.5 3")),
             Kind::Path => (1.0, None),
         };
-        html! { path fill="none" stroke-width=(width) stroke-dasharray=[dashes] d=(data) {} }
+        let (width, opacity) = if self.is_broad { (4.5, Some(0.4)) } else { (width, None) };
+        html! {
+            path fill="none" stroke-width=(width) stroke-opacity=[opacity] stroke-dasharray=[dashes]
+                d=(data) {}
+        }
     }
 
     fn markers(&self, centres: &[Point], hollow: bool) -> Markup {

@@ -1,6 +1,7 @@
 //! Tests of olo-report through its public API.
 
 mod figures;
+mod study;
 mod text;
 
 /// A label that tries to break out of HTML, SVG, CSV and a terminal.

@@ -1,0 +1,93 @@
+//! The verdict on the experiment's own claim.
+
+use olo_sim::{Claim, ClaimResult, Of, Results, Side, Verdict};
+
+use super::naming::{self, GridColumns, badge, distinct, estimate, metric_name, optional};
+use super::outline::Outline;
+use super::slopes;
+use crate::number::significant;
+use crate::{Cell, Column, Table};
+
+pub(super) fn add(outline: &mut Outline, results: &Results) {
+    let (Some(claim), Some(result)) = (&results.study.experiment.claim, &results.claim) else {
+        return;
+    };
+    outline.heading(format!("Claim: {}", wording(claim)));
+    let most_rows = outline.most_rows() / 2;
+    if result.slopes.is_empty() {
+        add_cells(outline, results, result, most_rows);
+    } else {
+        let slopes: Vec<_> = result.slopes.iter().collect();
+        slopes::add_table(outline, results, &slopes, "claimed", most_rows);
+    }
+    let judgements = results.cells.iter().filter_map(|cell| cell.claim.as_ref());
+    let reasons =
+        judgements.filter_map(|of| Some(format!("{}: {}.", of.verdict, of.reason.as_ref()?)));
+    distinct(reasons).into_iter().take(3).for_each(|reason| outline.paragraph(reason));
+
+    let lead = match result.verdict {
+        Verdict::Holds => "The claim holds on these instances.",
+        Verdict::Violated => "The claim is violated.",
+        Verdict::Undecided => "The claim is undecided.",
+        Verdict::Vacuous => "The claim is vacuous.",
+        Verdict::NotApplicable => "The claim does not apply to these instances.",
+    };
+    let worst = result.cell.and_then(|place| results.cells.get(place)).zip(result.ratio);
+    let detail = worst.map(|(cell, ratio)| {
+        let label = naming::label(&results.study, cell, |_| true);
+        format!("At worst, measured / claimed is {} ({label}).", significant(ratio, 3))
+    });
+    outline.notice(naming::tone(result.verdict), lead, detail.unwrap_or_default());
+}
+
+/// The claim in a few words, such as "mean dynamic regret <= K sqrt(T)".
+pub(crate) fn wording(claim: &Claim) -> String {
+    let metric = claim.metric.map(metric_name).unwrap_or_default();
+    let (relation, growth) = match claim.side.unwrap_or_default() {
+        Side::Upper => ("<=", "no faster than"),
+        Side::Lower => (">=", "no slower than"),
+        Side::Exact => ("=", "as"),
+    };
+    let by_default = if claim.xi.is_some() { Of::Quantile } else { Of::Mean };
+    let assertion = match (&claim.bound, &claim.rate, claim.statement) {
+        (Some(bound), ..) => match claim.of.unwrap_or(by_default) {
+            Of::Mean => format!("mean {metric} {relation} {bound}"),
+            Of::EveryPath => format!("{metric} {relation} {bound} on every path"),
+            Of::Quantile => format!("{metric} {relation} {bound} with probability 1 - xi"),
+        },
+        (_, Some(rate), _) => format!("mean {metric} grows {growth} {rate}"),
+        (_, _, statement) => statement.map(|each| each.summary().to_owned()).unwrap_or_default(),
+    };
+    if claim.assume.is_empty() {
+        assertion
+    } else {
+        format!("{assertion}, if {}", claim.assume.join(" and "))
+    }
+}
+
+fn add_cells(outline: &mut Outline, results: &Results, result: &ClaimResult, most_rows: usize) {
+    let grid = GridColumns::of(&results.study);
+    let mut columns = vec![Column::text("learner")];
+    columns.extend(grid.columns().chain(["measured", "claimed", "ratio"].map(Column::number)));
+    columns.push(Column::name("verdict"));
+    let mut table = Table::new(columns);
+
+    let places: Vec<_> = (0..results.cells.len()).collect();
+    let shown = naming::choose(&places, most_rows, |place| result.cell == Some(place));
+    for cell in shown.iter().map(|&place| &results.cells[place]) {
+        let Some(judgement) = &cell.claim else { continue };
+        let measured = judgement.measured.map(|measured| estimate(measured, judgement.interval));
+        let mut row = vec![Cell::from(&cell.name)];
+        row.extend(grid.entries(cell).chain([measured.unwrap_or_default().into()]));
+        row.extend([optional(judgement.value, 4), optional(judgement.ratio, 3)]);
+        table.row(row.into_iter().chain([badge(judgement.verdict)]));
+    }
+    outline.table(table);
+    outline.selection(shown.len(), places.len(), "cells", "cells.csv");
+    let judged = results.cells.iter().filter_map(|cell| cell.claim.as_ref());
+    if let Some(quantity) = judged.clone().find_map(naming::judged_quantity) {
+        let is_wide = judged.filter_map(|of| of.interval).any(|of| of.low < of.high);
+        let margin = if is_wide { ", ± the margin on which the verdict rests" } else { "" };
+        outline.paragraph(format!("What is measured is {quantity}{margin}."));
+    }
+}

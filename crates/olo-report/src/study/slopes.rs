@@ -1,0 +1,62 @@
+//! Fitted slopes beside the theory's.
+
+use olo_sim::{Results, Slope, Verdict};
+
+use super::naming::{self, badge, metric_name, symbol};
+use super::outline::Outline;
+use crate::{Cell, Column, Table};
+
+pub(super) fn add(outline: &mut Outline, results: &Results) {
+    let featured = naming::featured_metrics(results);
+    let room = outline.most_rows() / featured.len().max(2);
+    for metric in featured {
+        let slopes: Vec<_> = results.slopes.iter().filter(|slope| slope.metric == metric).collect();
+        if !slopes.is_empty() {
+            outline.heading(format!("Log-log slopes of {}", metric_name(metric)));
+            add_table(outline, results, &slopes, "bound's slope", room);
+        }
+    }
+}
+
+pub(super) fn add_table(
+    outline: &mut Outline,
+    results: &Results,
+    slopes: &[&Slope],
+    theory: &str,
+    most_rows: usize,
+) {
+    let shown = naming::choose(slopes, most_rows, |slope| slope.verdict == Some(Verdict::Violated));
+    let mut table = Table::new([
+        Column::text("learner"),
+        Column::name("along"),
+        Column::number("slope"),
+        Column::number(theory),
+        Column::name("verdict"),
+    ]);
+    for slope in &shown {
+        let Some(cell) = slope.cells.first().and_then(|&place| results.cells.get(place)) else {
+            continue;
+        };
+        table.row([
+            naming::label(&results.study, cell, |key| key != slope.key).into(),
+            symbol(&slope.key).into(),
+            with_margin(slope).into(),
+            slope.theory.map(|theory| rounded(theory, 3)).unwrap_or_default().into(),
+            slope.verdict.map_or(Cell::from(""), badge),
+        ]);
+    }
+    outline.table(table);
+    outline.selection(shown.len(), slopes.len(), "slopes", "slopes.csv");
+}
+
+fn with_margin(slope: &Slope) -> String {
+    let margin = slope.interval.map_or(0.0, |interval| (interval.high - interval.low) / 2.0);
+    // Rounded up, so that a slope that chance affects never looks exact.
+    let shown = (margin > 1e-9).then(|| format!(" ± {:.3}", (margin * 1e3).ceil() / 1e3));
+    rounded(slope.slope, 3) + &shown.unwrap_or_default()
+}
+
+pub(crate) fn rounded(slope: f64, decimals: usize) -> String {
+    let text = format!("{slope:.decimals$}");
+    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+}
