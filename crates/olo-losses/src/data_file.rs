@@ -43,16 +43,39 @@ impl DataFile {
     }
 
     /// Reads the file, unless that has been done. A relative path starts from `folder`.
+    ///
+    /// A file that is known only by its checksum is looked for in `folder` under the name of its
+    /// [copy](Self::copy).
     pub fn read(&mut self, folder: &Path) -> Result<(), InvalidParameter> {
-        let Identity::Path(path) = &self.identity else { return Ok(()) };
-        let path = folder.join(path);
-        let bytes = fs::read(&path).map_err(|cause| {
+        if self.contents.is_some() {
+            return Ok(());
+        }
+        let path = match &self.identity {
+            Identity::Path(path) => folder.join(path),
+            Identity::Digest { sha256 } => folder.join(copy_name(sha256)),
+        };
+        let refuse = |cause: &dyn fmt::Display| {
             InvalidParameter::new("file", format!("cannot be read: {}: {cause}", path.display()))
-        })?;
+        };
+        let bytes = fs::read(&path).map_err(|cause| refuse(&cause))?;
         let sha256 = Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect();
-        self.identity = Identity::Digest { sha256 };
+        let digest = Identity::Digest { sha256 };
+        if matches!(self.identity, Identity::Digest { .. }) && self.identity != digest {
+            return Err(refuse(&"its contents have changed"));
+        }
+        self.identity = digest;
         self.contents = Some(Arc::new(Contents { path, bytes, parsed: Mutex::default() }));
         Ok(())
+    }
+
+    /// The name and the bytes of a copy to keep beside stored results, once the file has been read.
+    pub fn copy(&self) -> Option<(String, &[u8])> {
+        match (&self.identity, &self.contents) {
+            (Identity::Digest { sha256 }, Some(contents)) => {
+                Some((copy_name(sha256), &contents.bytes))
+            }
+            _ => None,
+        }
     }
 
     /// What `parse` makes of the bytes. `how` must differ between different ways of parsing.
@@ -63,9 +86,7 @@ impl DataFile {
     ) -> Result<Arc<T>, InvalidParameter> {
         let mut file = self.clone();
         file.read(Path::new(""))?;
-        let Some(contents) = file.contents else {
-            return Err(InvalidParameter::new("file", "is only a checksum; give the file's path"));
-        };
+        let contents = file.contents.expect("it has just been read");
         let how = format!("{how:?}");
         let mut last = contents.parsed.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, parsed)) = last.clone().filter(|(last_how, _)| *last_how == how)
@@ -80,6 +101,11 @@ impl DataFile {
         *last = Some((how, parsed.clone()));
         Ok(parsed)
     }
+}
+
+fn copy_name(sha256: &str) -> String {
+    let digits: String = sha256.chars().filter(char::is_ascii_hexdigit).take(16).collect();
+    format!("table-{digits}")
 }
 
 /// Refuses a horizon of more rounds than there are rows.

@@ -1,9 +1,10 @@
 //! An experiment as plain data. The comments on keys are what `olo list` prints.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use olo_core::{InvalidParameter, Metric, Noise};
-use olo_losses::{Drift, LossSpec};
+use olo_losses::{DataFile, Drift, LossSpec};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +83,28 @@ impl Experiment {
             learners: Vec::new(),
             claim: None,
         }
+    }
+
+    /// Reads the files that the loss and the drift name. A relative path starts from `folder`.
+    ///
+    /// From then on, the experiment serialises with their checksums in place of their paths. It
+    /// returns the files, whose [copies](DataFile::copy) let a stored experiment be read in turn.
+    pub fn read_files(&mut self, folder: &Path) -> Result<Vec<DataFile>, InvalidParameter> {
+        let read = |(table, file): (&str, &mut DataFile)| {
+            file.read(folder).map(|()| file.clone()).map_err(|error| error.within(table))
+        };
+        self.files_mut().map(read).collect()
+    }
+
+    /// Each file, with the name of the table that has it.
+    pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut DataFile)> {
+        let of_loss = match &mut self.loss {
+            LossChoice::BuiltIn(loss) => loss.file_mut(),
+            LossChoice::Outside(_) => None,
+        };
+        [("loss", of_loss), ("drift", self.drift.file_mut())]
+            .into_iter()
+            .filter_map(|(table, file)| Some((table, file?)))
     }
 
     /// The dimension, once every size has been checked against its limit.

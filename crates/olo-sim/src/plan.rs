@@ -1,6 +1,7 @@
 //! A study, checked and cut into units of work that can run in any order and anywhere.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use olo_core::{Batch, InvalidParameter};
@@ -42,8 +43,9 @@ impl Plan {
 
     /// The same, for a study that names learners or losses of your own.
     pub fn with(study: impl Into<Study>, supplied: &Supplied) -> Result<Self, Error> {
-        let study = study.into();
+        let mut study = study.into();
         study.check()?;
+        study.experiment.read_files(Path::new(""))?;
         let points = study.grid(&vec![None; study.sweeps.len()], None);
         check_totals(&study, &points)?;
         let names = learner_names(&study.experiment)?;

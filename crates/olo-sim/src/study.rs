@@ -73,7 +73,12 @@ impl Experiment {
             *place.ok_or_else(|| InvalidParameter::new(key, "is not in the experiment"))? =
                 number.clone().into();
         }
-        serde_json::from_value(tree).map_err(refuse)
+        let mut changed: Self = serde_json::from_value(tree).map_err(refuse)?;
+        // What was read from a file is not in the tree.
+        for ((_, file), (_, read)) in changed.files_mut().zip(self.clone().files_mut()) {
+            file.clone_from(read);
+        }
+        Ok(changed)
     }
 }
 

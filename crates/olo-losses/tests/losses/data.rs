@@ -137,6 +137,13 @@ fn a_file_that_has_been_read_is_known_by_its_contents_alone() {
     assert_eq!(json!(read("a.csv", "abc")), json!({"sha256": digest}));
     assert_eq!(read("a.csv", "abc"), read("b.csv", "abc"));
     assert_ne!(read("a.csv", "abc"), read("a.csv", "abd"));
+
+    let (name, _) = read("a.csv", "abc").copy().unwrap();
+    for (copy, is_accepted) in [("abc", true), ("abd", false)] {
+        fs::write(folder.path().join(&name), copy).unwrap();
+        let mut stored: DataFile = serde_json::from_value(json!({"sha256": digest})).unwrap();
+        assert_eq!(stored.read(folder.path()).is_ok(), is_accepted);
+    }
     assert!(
         DataFile::new("absent.csv").read(folder.path()).unwrap_err().problem.contains("absent.csv")
     );
