@@ -17,6 +17,10 @@ use serde::{Deserialize, Serialize};
 /// let mut hedge = Hedge::with_rate(0.0, &[1.0, 1.0], 2f64.ln())?;
 /// hedge.update(&[1000.0, 1002.0]);
 /// assert!((hedge.weights()[0] - 0.8).abs() < 1e-12);
+///
+/// hedge.discount(0.5);
+/// hedge.update(&[1.0, 0.0]);
+/// assert!((hedge.weights()[0] - 0.5).abs() < 1e-12);
 /// # Ok::<(), olo_algos::InvalidParameter>(())
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -83,6 +87,18 @@ impl<T: Real> Hedge<T> {
         let share = self.mass.recip();
         for weight in &mut self.weights {
             *weight = *weight * share;
+        }
+    }
+
+    /// Multiplies the losses so far by `factor`: below 1, old rounds count for less than the next.
+    /// The weights follow at the next update.
+    #[inline(always)]
+    pub fn discount(&mut self, factor: f64) {
+        for total in &mut self.totals {
+            *total = *total * factor;
+        }
+        if self.adaptive {
+            self.temperature = self.temperature * factor;
         }
     }
 

@@ -1,18 +1,21 @@
 //! One module for each command, with its `Args` and a `run` method on them.
 
 mod bound;
+mod stream;
 
 use crate::{Error, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Bound(bound::Args),
+    Stream(stream::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<Outcome, Error> {
         match self {
             Self::Bound(args) => args.run(),
+            Self::Stream(args) => args.run(),
         }
     }
 }

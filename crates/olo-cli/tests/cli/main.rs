@@ -3,4 +3,5 @@
 
 mod bound;
 pub mod sandbox;
+mod stream;
 mod usage;

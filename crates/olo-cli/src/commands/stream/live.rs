@@ -1,0 +1,176 @@
+//! Standard input: each row is answered before the next is waited for.
+//!
+//! Rows that have been read cannot be read again, so however the feed ends (at its end, on a bad
+//! row, on a signal, or because nobody reads the answers), the model is saved.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, Cursor, Read, Write};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use olo_stream::{Checkpoint, Stream};
+
+use super::{Args, Destination, HEADER, write_prediction};
+use crate::{Error, output};
+
+/// The most learning that a crash can lose.
+const BETWEEN_SAVES: Duration = Duration::from_secs(60);
+
+pub(super) fn follow(
+    args: &Args,
+    checkpoint: Option<Checkpoint>,
+) -> Result<Stream<'static>, Error> {
+    if args.task.is_none() && checkpoint.is_none() {
+        return Err(Error::input(
+            "standard input requires --task regression or --task classification",
+        ));
+    }
+    let answers = Rc::new(RefCell::new(Answers::new(args.destination())));
+    let mut stream = args.start(Feed::open(Rc::clone(&answers))?, checkpoint)?;
+    // A model that cannot be saved should not be found out after a day of rows.
+    args.save(&stream)?;
+
+    let outcome = answer_rows(args, &mut stream, &answers);
+    args.save(&stream)?;
+    let mut answers = answers.borrow_mut();
+    answers.flush();
+    match answers.end.take() {
+        Some(End::Failed(error)) => Err(error),
+        Some(End::Asked) => Ok(stream),
+        None => outcome.map(|()| stream),
+    }
+}
+
+fn answer_rows(args: &Args, stream: &mut Stream, answers: &RefCell<Answers>) -> Result<(), Error> {
+    let mut saved = Instant::now();
+    while let Some(prediction) = stream.step().map_err(|error| args.blame(error))? {
+        answers.borrow_mut().push(prediction)?;
+        if args.save.is_some() && saved.elapsed() > BETWEEN_SAVES {
+            args.save(stream)?;
+            saved = Instant::now();
+        }
+    }
+    if answers.borrow().any { Ok(()) } else { Err(args.blame(olo_data::Error::Empty)) }
+}
+
+/// Why the feed stopped before its end.
+enum End {
+    /// By a signal, or by the reader of the answers leaving.
+    Asked,
+    Failed(Error),
+}
+
+enum Outlet {
+    Nowhere,
+    StandardOutput,
+    /// The file is not touched until there is an answer for it.
+    File(PathBuf, Option<File>),
+}
+
+/// Predictions on their way out.
+struct Answers {
+    outlet: Outlet,
+    pending: Vec<u8>,
+    any: bool,
+    end: Option<End>,
+}
+
+impl Answers {
+    fn new(destination: Destination) -> Self {
+        let outlet = match destination {
+            Destination::Nowhere => Outlet::Nowhere,
+            Destination::StandardOutput => Outlet::StandardOutput,
+            Destination::File(path) => Outlet::File(path.into(), None),
+        };
+        Self { outlet, pending: HEADER.into(), any: false, end: None }
+    }
+
+    fn push(&mut self, prediction: f64) -> Result<(), Error> {
+        self.any = true;
+        write_prediction(&mut self.pending, prediction).map_err(Error::input)
+    }
+
+    fn flush(&mut self) {
+        let is_read = match &mut self.outlet {
+            Outlet::Nowhere => Ok(true),
+            Outlet::StandardOutput => {
+                output::print_while_read(String::from_utf8_lossy(&self.pending))
+            }
+            Outlet::File(..) if !self.any => return,
+            Outlet::File(path, file) => {
+                let opened = file.take().map_or_else(|| File::create(&*path), Ok);
+                let written =
+                    opened.and_then(|opened| file.insert(opened).write_all(&self.pending));
+                written.map(|()| true).map_err(Error::io("write", path))
+            }
+        };
+        self.pending.clear();
+        match is_read {
+            Ok(true) => {}
+            Ok(false) => self.end = Some(End::Asked),
+            Err(error) => self.end = Some(End::Failed(error)),
+        }
+    }
+}
+
+enum Event {
+    /// Empty at the end of the input.
+    Bytes(io::Result<Vec<u8>>),
+    Signal,
+}
+
+/// Standard input, which sends the answers so far before it waits, and which a signal can stop.
+struct Feed {
+    events: Receiver<Event>,
+    block: Cursor<Vec<u8>>,
+    finished: bool,
+    answers: Rc<RefCell<Answers>>,
+}
+
+impl Feed {
+    fn open(answers: Rc<RefCell<Answers>>) -> Result<Self, Error> {
+        let (sender, events) = mpsc::sync_channel(1);
+        let signals = sender.clone();
+        let failed = |cause| Error::Io { action: "follow standard input".into(), cause };
+        ctrlc::set_handler(move || _ = signals.send(Event::Signal))
+            .map_err(|cause| failed(io::Error::other(cause)))?;
+        let forward = move || {
+            let mut buffer = vec![0; 1 << 16];
+            loop {
+                let read = io::stdin().read(&mut buffer);
+                let at_end = matches!(read, Ok(0));
+                let event = Event::Bytes(read.map(|count| buffer[..count].to_vec()));
+                if sender.send(event).is_err() || at_end {
+                    break;
+                }
+            }
+        };
+        thread::Builder::new().spawn(forward).map_err(failed)?;
+        Ok(Self { events, block: Cursor::default(), finished: false, answers })
+    }
+}
+
+impl Read for Feed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.block.position() == self.block.get_ref().len() as u64 && !self.finished {
+            let mut answers = self.answers.borrow_mut();
+            answers.flush();
+            if answers.end.is_none() {
+                match self.events.recv() {
+                    Ok(Event::Bytes(bytes)) => self.block = Cursor::new(bytes?),
+                    Ok(Event::Signal) | Err(_) => answers.end = Some(End::Asked),
+                }
+            }
+            // An error, because after a plain end, half a line would pass for a row.
+            if answers.end.is_some() {
+                return Err(io::Error::other("stopped before the first row"));
+            }
+            self.finished = self.block.get_ref().is_empty();
+        }
+        self.block.read(buffer)
+    }
+}

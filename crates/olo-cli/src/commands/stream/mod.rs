@@ -1,0 +1,230 @@
+//! `olo stream`: predict, then learn, row by row.
+
+mod live;
+mod report;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use olo_data::DecimalMark;
+use olo_stream::{Checkpoint, Options, Stream, Task};
+
+use crate::{Error, Outcome, Progress, output};
+
+const HEADER: &str = "prediction\n";
+const ROWS_PER_TICK: u64 = 4096;
+
+/// Predict each row of a table in time order, then learn from its label
+#[derive(clap::Args, Debug)]
+#[command(after_help = "Examples:
+  olo stream monday.csv --target demand --ignore id --out report --save model.json
+  olo stream tuesday.csv --load model.json --save model.json --predictions tuesday-predicted.csv
+  tail -n +1 -f log.csv | olo stream - --target alarm --task classification")]
+pub struct Args {
+    /// A CSV, TSV or LIBSVM file, which may be gzipped; or - to answer each row of standard input
+    /// as it arrives
+    file: PathBuf,
+    /// The column to predict; LIBSVM and --load need none
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// A column that is not a feature; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    ignore: Vec<String>,
+    /// `regression` or `classification`; standard input requires it [default: a target with two
+    /// values in the first 1000 rows is classified]
+    #[arg(long)]
+    task: Option<Task>,
+    /// The class whose probability is predicted [default: 1, yes, true, or else the larger number or
+    /// the later word]
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// The decimal mark, `point` or `comma`, for a table whose numbers leave it open
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// The table has no header; its columns are called 1, 2, 3 and so on
+    #[arg(long)]
+    no_header: bool,
+    /// Write each row's prediction, made before its label was learned; - is standard output
+    /// [default: - for standard input without --json]
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    /// Go on from a saved model
+    #[arg(long, value_name = "MODEL")]
+    load: Option<PathBuf>,
+    /// Save the model at the end; it may be the file given to --load
+    #[arg(long, value_name = "MODEL")]
+    save: Option<PathBuf>,
+    /// Write the summary, a plot of the error over time and a page to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Where predictions go.
+#[derive(Clone, Copy, PartialEq)]
+enum Destination<'a> {
+    Nowhere,
+    StandardOutput,
+    File(&'a Path),
+}
+
+impl Args {
+    pub fn run(self) -> Result<Outcome, Error> {
+        self.refuse_clashes()?;
+        let checkpoint = self.load.as_deref().map(load).transpose()?;
+        let stream = if self.is_live() {
+            live::follow(&self, checkpoint)?
+        } else {
+            self.read_file(checkpoint)?
+        };
+
+        let summary = stream.summary();
+        if let Some(folder) = &self.out {
+            report::write_folder(folder, &summary)?;
+        }
+        // Last of the files, so that after any failure the same command can be given again.
+        self.save(&stream)?;
+        if self.json {
+            output::print_json(&summary)?;
+        } else if self.destination() == Destination::StandardOutput {
+            output::note(report::text(&summary).trim_end());
+        } else {
+            output::print(report::text(&summary))?;
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn is_live(&self) -> bool {
+        self.file == Path::new("-") || self.file == Path::new("/dev/stdin")
+    }
+
+    fn destination(&self) -> Destination<'_> {
+        match self.predictions.as_deref() {
+            Some(path) if path == "-" || path == "/dev/stdout" => Destination::StandardOutput,
+            Some(path) => Destination::File(path),
+            None if self.is_live() && !self.json => Destination::StandardOutput,
+            None => Destination::Nowhere,
+        }
+    }
+
+    fn refuse_clashes(&self) -> Result<(), Error> {
+        if self.json && self.destination() == Destination::StandardOutput {
+            return Err(Error::input("--json needs standard output; give --predictions a file"));
+        }
+        let mut files = vec![("the table", self.file.clone())];
+        files.extend(self.load.clone().map(|path| ("--load", path)));
+        files.extend(self.save.clone().map(|path| ("--save", path)));
+        if let Destination::File(path) = self.destination() {
+            files.push(("--predictions", path.into()));
+        }
+        if let Some(folder) = &self.out {
+            files.extend(report::FILES.map(|name| ("--out", folder.join(name))));
+        }
+        let place = |path| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
+        for (index, (writer, path)) in files.iter().enumerate() {
+            for (user, other) in &files[..index] {
+                let is_device = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
+                if *writer != "--load"
+                    && (*writer, *user) != ("--save", "--load")
+                    && !is_device
+                    && place(path) == place(other)
+                {
+                    let path = path.display();
+                    return Err(Error::input(format!(
+                        "{writer} would overwrite {path}, which is {user}"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start<'a>(
+        &self,
+        source: impl Read + 'a,
+        checkpoint: Option<Checkpoint>,
+    ) -> Result<Stream<'a>, Error> {
+        let mut options = Options::default();
+        options.target.clone_from(&self.target);
+        options.ignore.clone_from(&self.ignore);
+        options.positive.clone_from(&self.positive);
+        (options.task, options.decimal) = (self.task, self.decimal);
+        (options.no_header, options.live) = (self.no_header, self.is_live());
+        match checkpoint {
+            Some(checkpoint) => Stream::resume(checkpoint, source, &options),
+            None => Stream::new(source, &options),
+        }
+        .map_err(|error| self.blame(error))
+    }
+
+    /// An error in the table, with the table's name.
+    fn blame(&self, error: impl std::fmt::Display) -> Error {
+        let name = if self.is_live() { Path::new("standard input") } else { &self.file };
+        Error::input(format!("{}: {error}", name.display()))
+    }
+
+    /// Either every row is learned, or no file changes.
+    fn read_file(&self, checkpoint: Option<Checkpoint>) -> Result<Stream<'static>, Error> {
+        let file = File::open(&self.file).map_err(Error::io("read", &self.file))?;
+        let mut stream = self.start(file, checkpoint)?;
+        match self.destination() {
+            Destination::Nowhere => self.answer_all(&mut stream, |_| Ok(()))?,
+            Destination::StandardOutput => {
+                let mut pending = Vec::from(HEADER);
+                self.answer_all(&mut stream, |prediction| {
+                    write_prediction(&mut pending, prediction).map_err(Error::input)?;
+                    if pending.len() > 1 << 16 {
+                        output::print(String::from_utf8_lossy(&std::mem::take(&mut pending)))?;
+                    }
+                    Ok(())
+                })?;
+                output::print(String::from_utf8_lossy(&pending))?;
+            }
+            Destination::File(path) => output::write_file_with(path, |file| {
+                file.write_all(HEADER.as_bytes()).map_err(Error::io("write", path))?;
+                self.answer_all(&mut stream, |prediction| {
+                    write_prediction(file, prediction).map_err(Error::io("write", path))
+                })
+            })?,
+        }
+        Ok(stream)
+    }
+
+    fn answer_all(
+        &self,
+        stream: &mut Stream,
+        mut answer: impl FnMut(f64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let progress = Progress::start("rows", None);
+        let mut rows = 0;
+        while let Some(prediction) = stream.step().map_err(|error| self.blame(error))? {
+            answer(prediction)?;
+            rows += 1;
+            if rows % ROWS_PER_TICK == 0 {
+                progress.advance(ROWS_PER_TICK);
+            }
+        }
+        if rows == 0 { Err(self.blame(olo_data::Error::Empty)) } else { Ok(()) }
+    }
+
+    fn save(&self, stream: &Stream) -> Result<(), Error> {
+        let Some(path) = &self.save else { return Ok(()) };
+        output::write_file(path, output::json(&stream.checkpoint())?)
+    }
+}
+
+fn load(path: &Path) -> Result<Checkpoint, Error> {
+    let file = File::open(path).map_err(Error::io("read", path))?;
+    serde_json::from_reader(io::BufReader::new(file)).map_err(|cause| {
+        Error::input(format!("{} is not a model saved by olo stream: {cause}", path.display()))
+    })
+}
+
+/// One line, with the fewest digits that read back as the same number.
+fn write_prediction(to: &mut (impl Write + ?Sized), prediction: f64) -> io::Result<()> {
+    serde_json::to_writer(&mut *to, &prediction)?;
+    to.write_all(b"\n")
+}

@@ -1,0 +1,172 @@
+//! A stream's summary as text, a figure and a page.
+
+use std::io;
+use std::path::Path;
+
+use olo_report::text::{counted, hanging, paragraph};
+use olo_report::{Axis, Column, Csv, Figure, Page, Series, Table, number};
+use olo_stream::{Scores, Summary, Task};
+
+use crate::{Error, output};
+
+/// What `--out` writes.
+pub(super) const FILES: [&str; 4] = ["summary.json", "error.csv", "error.svg", "report.html"];
+const NAMES_SHOWN: usize = 12;
+
+pub(super) fn text(summary: &Summary) -> String {
+    let mut text = paragraph(&headline(summary));
+    if let Some(table) = scores(summary) {
+        text += &format!("\n{}\n", table.to_string().trim_end());
+    }
+    text += "\n";
+    for (lead, remark) in remarks(summary) {
+        text += &hanging(&format!("{:10}", format!("{lead}:")), &remark);
+    }
+    text
+}
+
+pub(super) fn write_folder(folder: &Path, summary: &Summary) -> Result<(), Error> {
+    let figure = figure(summary);
+    let mut page =
+        Page::new(format!("Predicting {}", summary.target.as_deref().unwrap_or("the label")));
+    page.paragraph(&headline(summary));
+    if let Some(table) = scores(summary) {
+        let caption = "The error over successive stretches of rows. Each prediction was made before \
+            its label was learned.";
+        page.table(&table).figures([(&figure, caption)]);
+    }
+    page.heading("What was read");
+    for (lead, remark) in remarks(summary) {
+        page.paragraph(&format!("{lead}: {remark}"));
+    }
+
+    let curve = curve(summary).map_err(Error::io("write", folder))?;
+    output::create_folder(folder)?;
+    let contents =
+        [output::json(summary)?.into(), curve, figure.to_svg().into(), page.to_html().into()];
+    FILES
+        .iter()
+        .zip(contents)
+        .try_for_each(|(name, text)| output::write_file(&folder.join(name), text))
+}
+
+fn headline(summary: &Summary) -> String {
+    let target = summary.target.as_ref().map_or("the label".into(), |name| format!("`{name}`"));
+    let predicted = match &summary.classes {
+        None => format!("Regression of {target}"),
+        Some([_, Some(positive)]) => {
+            format!("Classification: the probability that {target} is `{positive}`,")
+        }
+        Some([Some(negative), None]) => {
+            format!("Classification: the probability that {target} is not `{negative}`,")
+        }
+        Some([None, None]) => format!("Classification of {target}"),
+    };
+    let earlier = match summary.earlier_rows {
+        0 => String::new(),
+        rows => format!(", after {} learned earlier", counted(rows, "row")),
+    };
+    format!("{predicted} over {}{earlier}.", counted(summary.rows, "row"))
+}
+
+fn named<T: Copy>(scores: &Scores<T>) -> [(&'static str, T); 3] {
+    [
+        ("model", scores.model),
+        ("last label", scores.last_label),
+        ("running mean", scores.running_mean),
+    ]
+}
+
+/// The main measure's name, and the factor by which it is shown.
+fn measure(task: Task) -> (&'static str, f64) {
+    match task {
+        Task::Regression => ("mean absolute error", 1.0),
+        Task::Classification => ("error rate, %", 100.0),
+    }
+}
+
+fn scores(summary: &Summary) -> Option<Table> {
+    let (heading, factor) = measure(summary.task);
+    let mut table = Table::new([
+        Column::name("predictor"),
+        Column::number(heading),
+        Column::number("root mean squared error"),
+    ]);
+    for (name, errors) in named(summary.errors.as_ref()?) {
+        let [error, rmse] = [factor * errors.error, errors.rmse].map(|x| number::significant(x, 4));
+        table.row([name.into(), error, rmse]);
+    }
+    Some(table)
+}
+
+fn remarks(summary: &Summary) -> Vec<(&'static str, String)> {
+    let remarks = &summary.remarks;
+    let counts = |items: &[(u64, &str, &str)]| {
+        let present = items.iter().filter(|(count, ..)| *count > 0);
+        let phrases = present.map(|(count, noun, rest)| format!("{}{rest}", counted(*count, noun)));
+        phrases.collect::<Vec<_>>().join("; ")
+    };
+    let left_out =
+        remarks.left_out.iter().map(|column| format!("{} ({})", column.name, column.reason));
+    let features = list(summary.features.clone());
+    let missing = [
+        (remarks.missing_cells, "cell", ", taken as the column's mean"),
+        (remarks.unlabelled_rows, "label", " (predicted, but neither learned nor scored)"),
+    ];
+    let skipped = [
+        (remarks.empty_rows, "empty row", ""),
+        (remarks.skipped_lines, "line", " of titles or comments"),
+    ];
+    let mut lines = vec![
+        ("Features", if features.is_empty() { "none".into() } else { features }),
+        ("Left out", list(left_out.collect())),
+        ("Missing", counts(&missing)),
+        ("Skipped", counts(&skipped)),
+    ];
+    lines.retain(|(_, remark)| !remark.is_empty());
+    lines
+}
+
+fn list(mut names: Vec<String>) -> String {
+    if names.len() > NAMES_SHOWN + 1 {
+        let rest = names.split_off(NAMES_SHOWN);
+        names.push(format!("and {} more", rest.len()));
+    }
+    names.join(", ")
+}
+
+fn figure(summary: &Summary) -> Figure {
+    let (heading, factor) = measure(summary.task);
+    let rows = if summary.remarks.unlabelled_rows > 0 { "labelled rows" } else { "rows" };
+    let errors = match summary.task {
+        // The baselines may be far worse than the model.
+        Task::Regression
+            if summary
+                .curve
+                .iter()
+                .flat_map(|span| named(&span.errors))
+                .all(|(_, error)| error > 0.0) =>
+        {
+            Axis::log(heading)
+        }
+        _ => Axis::linear(heading).including(0.0),
+    };
+    let mut figure = Figure::new(Axis::linear(rows).including(0.0), errors);
+    for (index, (name, _)) in named(&Scores::<f64>::default()).into_iter().enumerate() {
+        let points = summary
+            .curve
+            .iter()
+            .map(|span| (span.end as f64, factor * named(&span.errors)[index].1));
+        figure = figure.with(Series::line(name, points));
+    }
+    figure
+}
+
+fn curve(summary: &Summary) -> io::Result<Vec<u8>> {
+    let mut csv = Csv::new(Vec::new(), ["end", "model", "last_label", "running_mean"])?;
+    for span in &summary.curve {
+        let [model, last, mean] = named(&span.errors).map(|(_, error)| error.into());
+        csv.row([span.end.into(), model, last, mean])?;
+    }
+    csv.finish()
+}
