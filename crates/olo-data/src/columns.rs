@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::cell::{Cell, is_date};
+use crate::error::excerpt;
 use crate::name::{find, find_all, fold};
 use crate::{DecimalMark, Error, Options, Reason, Schema};
 
@@ -59,6 +60,37 @@ impl Survey {
 
     fn is_blank(&self) -> bool {
         self.numbers + self.flags + self.dates + self.texts == 0
+    }
+}
+
+/// A column that was left out on the evidence of one cell. If numbers follow, that cell was a slip.
+pub(crate) struct Doubt {
+    pub column: usize,
+    pub line: u64,
+    pub cell: String,
+    /// Numbers less words, in the cells since.
+    lead: i32,
+}
+
+impl Doubt {
+    pub fn new(column: usize, line: u64, cell: &[u8]) -> Self {
+        Self { column, line, cell: excerpt(cell), lead: 0 }
+    }
+
+    pub fn add(&mut self, text: &[u8]) {
+        match Cell::survey(text).0 {
+            Cell::Number(_) => self.lead += 1,
+            Cell::Text => self.lead -= 1,
+            Cell::Flag(_) | Cell::Missing => {}
+        }
+    }
+
+    pub fn was_a_slip(&self) -> bool {
+        self.lead >= 5
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.lead <= -20
     }
 }
 

@@ -1,7 +1,7 @@
 //! CSV, TSV and their relatives.
 
 use crate::cell::{Cell, CellReader, is_one_of};
-use crate::columns::{Role, Survey, assign_roles, decimal_mark};
+use crate::columns::{Doubt, Role, Survey, assign_roles, decimal_mark};
 use crate::error::excerpt;
 use crate::header::Header;
 use crate::lines::Lines;
@@ -58,7 +58,7 @@ impl DataRows {
             cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell) == name.as_bytes()
         };
         self.header.written
-            && self.record.len() >= self.header.names.len()
+            && (2..=self.record.len()).contains(&self.header.names.len())
             && self.record.cells().zip(&self.header.names).all(is_name)
     }
 }
@@ -66,6 +66,7 @@ impl DataRows {
 pub(crate) struct Delimited {
     rows: DataRows,
     roles: Vec<Role>,
+    doubts: Vec<Doubt>,
     reader: CellReader,
 }
 
@@ -101,14 +102,18 @@ impl Delimited {
             labels: Target::settle(&labels, options)?,
         };
         remarks.skipped_lines = header.titles;
+        let mut doubts = Vec::new();
         for (column, role) in roles.iter().enumerate() {
             if let Role::LeftOut(reason) = *role {
                 remarks.left_out.push(left_out(header, column, reason));
+                if options.live && matches!(reason, Reason::Text | Reason::Date) {
+                    doubts.push(Doubt::new(column, rows.record.line, rows.record.cell(column)));
+                }
             }
         }
         let mark = options.decimal.or_else(|| decimal_mark(&surveys, &roles));
         let reader = CellReader::new(mark, header.separator);
-        Ok((Self { rows, roles, reader }, schema))
+        Ok((Self { rows, roles, doubts, reader }, schema))
     }
 
     /// Reads the next row into `current`; false at the end.
@@ -118,7 +123,21 @@ impl Delimited {
         }
         current.line = self.rows.record.line;
         self.convert(current).map_err(|fault| fault.at(current.line))?;
+        self.weigh_doubts()?;
         Ok(true)
+    }
+
+    fn weigh_doubts(&mut self) -> Result<(), Error> {
+        let DataRows { header, record, .. } = &self.rows;
+        for doubt in &mut self.doubts {
+            doubt.add(record.cell(doubt.column));
+            if doubt.was_a_slip() {
+                let (column, cell) = (excerpt(&header.names[doubt.column]), doubt.cell.clone());
+                return Err(Fault::NotANumber { column, cell }.at(doubt.line));
+            }
+        }
+        self.doubts.retain(|doubt| !doubt.is_settled());
+        Ok(())
     }
 
     fn convert(&mut self, current: &mut Current) -> Result<(), Fault> {
@@ -141,6 +160,7 @@ impl Delimited {
                             survey.add(text);
                             let reason = survey.objection().unwrap_or(Reason::Text);
                             current.remarks.left_out.push(left_out(header, column, reason));
+                            self.doubts.push(Doubt::new(column, record.line, text));
                             *role = Role::LeftOut(reason);
                             continue;
                         }
@@ -155,7 +175,7 @@ impl Delimited {
                     }
                 }
                 Role::Target => {
-                    current.label = current.schema.labels.read(text, &mut self.reader)?
+                    current.label = current.schema.labels.read(text, &mut self.reader)?;
                 }
                 Role::LeftOut(Reason::Date | Reason::Text)
                     if column == 0 && is_one_of(text, &TOTALS) =>

@@ -57,7 +57,10 @@ impl Header {
                 let numbers = record.cells().filter(|cell| is_number(cell)).count();
                 let header = Self::written(&record, separator, titles, lines);
                 if header.names.iter().any(|name| fold(name) == wanted) {
-                    is_data |= found.is_some() && numbers > 0;
+                    // A label may be spelt as the target is, like `y` for yes.
+                    let is_flag = |cell: &&[u8]| matches!(Cell::survey(cell).0, Cell::Flag(_));
+                    let is_flags = record.cells().filter(is_flag).count() > 1;
+                    is_data |= found.is_some() && (numbers > 0 || is_flags || record.len() == 1);
                     if candidate.as_ref().is_none_or(|widest| header.cells > widest.cells) {
                         candidate = Some(header);
                     }

@@ -28,6 +28,13 @@ fn two_values_are_classes_whichever_comes_first() {
 }
 
 #[test]
+fn a_label_spelt_like_the_target_is_not_a_header() {
+    for text in ["open,y\nyes,y\nno,n\n", "y\ny\nn\n"] {
+        assert_eq!(read(text).labels(), [Some(1.0), Some(0.0)], "{text:?}");
+    }
+}
+
+#[test]
 fn three_numbers_are_quantities_and_the_task_can_be_forced() {
     assert_eq!(read(with_labels(&["0", "1", "2"])).schema.task(), Task::Regression);
     let forced = options(|o| o.task = Some(Task::Regression));

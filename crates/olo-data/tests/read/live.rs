@@ -45,3 +45,13 @@ fn no_line_is_waited_for_before_its_turn() {
 fn a_live_feed_needs_its_task() {
     assert!(refusal("a,y\n1,0\n", &options(|o| o.live = true)).contains("need a `task`"));
 }
+
+#[test]
+fn a_slip_in_the_first_row_does_not_cost_its_column() {
+    let live = options(|o| (o.live, o.task) = (true, Some(Task::Regression)));
+    let numbers = "north,2,3\n".repeat(30);
+    for (first_rows, line) in [("north,about 2,3\n", 2), ("north,,3\nnorth,about 2,3\n", 3)] {
+        let message = refusal(format!("site,a,y\n{first_rows}{numbers}"), &live);
+        assert!(message.starts_with(&format!("line {line}: `about 2` in column `a`")), "{message}");
+    }
+}
