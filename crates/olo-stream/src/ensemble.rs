@@ -165,7 +165,7 @@ impl<L: Labels + Default> Ensemble<L> {
         }
 
         let [.., settling, level] = opinions.of_experts;
-        let step = L::TUNING.settling_step * per_length / (round + plain.len() as f64).sqrt();
+        let step = L::TUNING.settling_step * per_length / (round + 8.0).sqrt();
         self.settling.advance(step * labels.pull(label, settling, Trust::Wary), plain, scratch);
         // A running mean, and later that of the last hundred labels or so.
         let step = L::TUNING.unit_step / (round + 1.0).min(100.0);

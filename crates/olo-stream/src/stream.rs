@@ -1,5 +1,6 @@
 //! A model run over a table.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 
 use olo_core::Version;
@@ -164,12 +165,17 @@ impl<'a> Stream<'a> {
     pub fn summary(&self) -> Summary {
         let (schema, remarks) = (self.table.schema(), self.table.remarks().clone());
         let classes = schema.classes().map(|name| name.map(String::from));
+        // A column that was blank at first may have proved to be text.
+        let left_out: BTreeSet<&String> =
+            remarks.left_out.iter().map(|column| &column.name).collect();
+        let features =
+            schema.features().iter().filter(|name| !left_out.contains(name)).cloned().collect();
         Summary {
             format: Version,
             task: schema.task(),
             target: schema.target().map(String::from),
             classes: (schema.task() == Task::Classification).then_some(classes),
-            features: schema.features().to_vec(),
+            features,
             rows: self.rows,
             earlier_rows: self.earlier_rows,
             remarks,

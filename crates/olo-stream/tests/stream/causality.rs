@@ -51,3 +51,10 @@ fn a_row_with_no_label_is_answered_and_teaches_nothing() {
     predicted.remove(50);
     assert_eq!(predicted, predictions(Task::Regression, &rows));
 }
+
+#[test]
+fn a_column_with_no_values_changes_no_prediction() {
+    let table = csv(&drifting(Task::Regression, 100));
+    let padded = table.replace('\n', ",\n").replacen(",\n", ",spare\n", 1);
+    assert_eq!(finish(&mut start(&padded)), finish(&mut start(&table)));
+}

@@ -13,7 +13,7 @@ use olo_stream::{Checkpoint, Options, Stream, Task};
 use crate::{Error, Outcome, Progress, output};
 
 const HEADER: &str = "prediction\n";
-const ROWS_PER_TICK: u64 = 4096;
+const ROWS_PER_TICK: u64 = 256;
 
 /// Predict each row of a table in time order, then learn from its label
 #[derive(clap::Args, Debug)]

@@ -51,14 +51,14 @@ pub(super) fn write_folder(folder: &Path, summary: &Summary) -> Result<(), Error
 }
 
 fn headline(summary: &Summary) -> String {
-    let target = summary.target.as_ref().map_or("the label".into(), |name| format!("`{name}`"));
+    let target = summary.target.as_ref().map_or("the label".into(), |name| format!("\"{name}\""));
     let predicted = match &summary.classes {
         None => format!("Regression of {target}"),
         Some([_, Some(positive)]) => {
-            format!("Classification: the probability that {target} is `{positive}`,")
+            format!("Classification: the probability that {target} is \"{positive}\",")
         }
         Some([Some(negative), None]) => {
-            format!("Classification: the probability that {target} is not `{negative}`,")
+            format!("Classification: the probability that {target} is not \"{negative}\",")
         }
         Some([None, None]) => format!("Classification of {target}"),
     };
