@@ -20,17 +20,30 @@ impl Loss for GemanMcClure {
     fn evaluate<T: Real>(
         &self,
         z: impl Vector<Item = T>,
-        gradient: Option<&mut [T]>,
+        mut gradient: Option<&mut [T]>,
     ) -> Evaluation<T> {
+        #[inline(always)]
+        fn add_term<T: Real>(sum: T, z: T, square: T) -> (T, T) {
+            let inverse = (square + 1.0).recip();
+            (square.mul_add(inverse, sum), z * inverse * (inverse + inverse))
+        }
+
+        let evaluation = shape::separable(
+            z,
+            gradient.as_deref_mut(),
+            #[inline(always)]
+            |sum, z| add_term(sum, z, z * z),
+        );
+        if !T::any(!evaluation.value.finite()) {
+            return evaluation;
+        }
+        // A square overflowed. Capping every square from the start would slow the usual case.
+        std::hint::cold_path();
         shape::separable(
             z,
             gradient,
             #[inline(always)]
-            |z| {
-                let square = (z * z).at_most(1e307);
-                let inverse = (square + 1.0).recip();
-                (square * inverse, z * inverse * (inverse + inverse))
-            },
+            |sum, z| add_term(sum, z, (z * z).at_most(f64::MAX)),
         )
     }
 

@@ -25,12 +25,13 @@ pub fn write<T, V: Vector>(z: V, gradient: Option<&mut [T]>, entry: impl Fn(V::I
     }
 }
 
-/// The sum of a function of each coordinate. `term` returns its value and its derivative.
+/// The sum of a function of each coordinate. `add_term(sum, z)` adds one term to the sum, and also
+/// returns that term's derivative.
 #[inline(always)]
 pub fn separable<T: Real>(
     z: impl Vector<Item = T>,
     gradient: Option<&mut [T]>,
-    term: impl Fn(T) -> (T, T),
+    add_term: impl Fn(T, T) -> (T, T),
 ) -> Evaluation<T> {
     let [value, squared_gradient] = vector::sweep(
         zero(z),
@@ -38,8 +39,8 @@ pub fn separable<T: Real>(
         gradient,
         #[inline(always)]
         |[value, squares], z, _| {
-            let (term, slope) = term(z);
-            ([value + term, slope.mul_add(slope, squares)], slope)
+            let (value, slope) = add_term(value, z);
+            ([value, slope.mul_add(slope, squares)], slope)
         },
     );
     Evaluation { value, squared_gradient }
@@ -78,9 +79,10 @@ pub fn periodic<T: Real>(
         z,
         gradient,
         #[inline(always)]
-        |z| {
+        |sum, z| {
             let (sine, cosine) = math::sin_cos(z * frequency);
-            term(z, sine, cosine)
+            let (term, slope) = term(z, sine, cosine);
+            (sum + term, slope)
         },
     )
 }

@@ -84,7 +84,7 @@ pub fn odd_even<T: Real>(
     evaluation
 }
 
-/// [`write`] for an odd- and an even-numbered coordinate at a time.
+/// [`write()`] for an odd- and an even-numbered coordinate at a time.
 #[inline(always)]
 pub fn write_pairs<T: Real>(
     z: impl Vector<Item = T>,

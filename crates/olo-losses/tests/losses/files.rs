@@ -38,8 +38,8 @@ fn every_kind_is_tested_documented_and_survives_a_round_trip() {
         for kind in schema.get("oneOf").unwrap().as_array().unwrap() {
             let name = kind["properties"]["kind"]["const"].as_str().unwrap();
             assert!(manual.contains(&format!("| `{name}`")), "docs/losses.md lacks {name}");
-            let has_own_tests = schema.get("title").unwrap() == "Drift"
-                || ["data", "formula", "command"].contains(&name);
+            let has_own_tests =
+                schema.get("title").unwrap() == "Drift" || ["data", "formula"].contains(&name);
             assert!(has_own_tests || losses.iter().any(|loss| loss["kind"] == name), "{name}");
         }
     }

@@ -35,6 +35,25 @@ fn values_worked_by_hand() {
 }
 
 #[test]
+fn long_gradients_agree_with_differences_in_every_coordinate() {
+    let z: Vec<f64> = (1..=75).map(|i| 0.2 * f64::from(i).sin()).collect();
+    for loss in families(z.len()) {
+        let gradient = at(&loss, &z).1;
+        let instance = build(&loss, &json!({"kind": "none"}), (1, z.len()), &ball(9.0)).unwrap();
+        let mut losses = instance.sequence(Batch::trial(7, 0));
+        losses.begin_round(1, &z);
+        for (i, slope) in gradient.iter().enumerate() {
+            let [ahead, behind] = [1e-6, -1e-6].map(|step| {
+                let mut moved = z.clone();
+                moved[i] += step;
+                losses.value(&moved)
+            });
+            assert!(((ahead - behind) / 2e-6 - slope).abs() < 1e-7, "{loss}, coordinate {i}");
+        }
+    }
+}
+
+#[test]
 fn sigmoid_regression_compares_the_predictions_at_x_and_at_u() {
     let drift = json!({"kind": "fixed", "at": [0.3]});
     let loss = build(&json!({"kind": "sigmoid-regression"}), &drift, (9, 1), &ball(1.0)).unwrap();
