@@ -9,6 +9,9 @@ const ROUNDING: f64 = 1e-11;
 /// The relative error allowed in a point, since a loss starts by subtracting its minimiser.
 const BLUR: f64 = 4.0 * f64::EPSILON;
 
+/// The absolute error allowed in any result, since numbers near underflow have few digits left.
+const UNDERFLOW: f64 = 1e-290;
+
 /// The loss at a point, with bounds on the errors.
 struct Reading {
     value: f64,
@@ -44,8 +47,8 @@ impl Gauge<'_, '_> {
             value,
             gradient,
             slope,
-            value_error: ROUNDING * size + slope * blur,
-            gradient_error: ROUNDING * (slope + self.typical[1]),
+            value_error: ROUNDING * size + slope * blur + UNDERFLOW,
+            gradient_error: ROUNDING * (slope + self.typical[1]) + UNDERFLOW,
             blur,
         })
     }

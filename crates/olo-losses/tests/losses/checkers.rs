@@ -5,7 +5,7 @@ use olo_core::set::{AnySet, Ball};
 use olo_losses::check::{Checker, Finding, Property, Witness};
 use olo_losses::{Cone, Cosine, LogL1, Loss, MixedPower, PseudoHuber, Quartic, Star, Terraces};
 
-use crate::ball;
+use crate::{assert_close, ball};
 
 fn failure(loss: &impl Loss, property: Property) -> Option<Witness> {
     match Checker::of_loss(loss, &ball(4.0), 3).unwrap().estimate(property).unwrap() {
@@ -86,6 +86,19 @@ fn rounding_makes_no_witness() {
         let mut checker = checker.with_seed(seed).with_samples(1000);
         assert_eq!(checker.refute(&truth), Ok(None));
         assert!(checker.estimate(Property::Gradient).unwrap().estimate().is_some());
+    }
+}
+
+#[test]
+fn nor_does_a_gradient_that_underflows() {
+    let well = olo_losses::Well {};
+    for seed in 0..4 {
+        let mut checker = Checker::of_loss(&well, &ball(200.0), 12).unwrap().with_seed(seed);
+        assert_close(
+            checker.estimate(Property::AcuteAngle).unwrap().estimate().unwrap(),
+            1.0,
+            1e-9,
+        );
     }
 }
 
