@@ -18,13 +18,13 @@
 //! # Which learner
 //!
 //! If you know neither a step nor the constants of your losses, take [`AdaGradNorm`] for gradients
-//! and [`RunningAdaGrad`] for values.
+//! and [`RunningAdaGrad`] for values. For noisy values in a box, take [`Tracker`].
 //!
 //! | Feedback in a round | Needs no constants | Needs the horizon and a bounded set | Needs a step, or the constants |
 //! |---|---|---|---|
 //! | a gradient | [`AdaGradNorm`] | [`AdaOngd`] | [`Ongd`], [`Ogd`], [`Osgd`] |
 //! | two values | | [`AdaBongd`] | [`Bongd`], [`TwoPoint`] |
-//! | one value | [`RunningAdaGrad`] | | [`RunningDifference`], [`OnePoint`] |
+//! | one value | [`RunningAdaGrad`], [`Tracker`] | | [`RunningDifference`], [`OnePoint`] |
 //!
 //! The papers' learners have three constructors: `new` takes the parameters, `tuned` takes the
 //! [`Constants`] and minimises the proved bound, and `as_printed` follows the paper to the letter.
@@ -39,6 +39,7 @@ mod learner;
 mod learners;
 pub mod parts;
 mod schedule;
+mod tracker;
 mod tuning;
 
 pub use descent::Descent;
@@ -49,3 +50,4 @@ pub use olo_core::set::{self, Ball, BoxSet, Set, Unconstrained};
 pub use olo_core::{Constants, InvalidParameter};
 pub use parts::probe::{Directions, Probes, Probing};
 pub use schedule::Schedule;
+pub use tracker::Tracker;

@@ -17,7 +17,7 @@ use crate::Error;
 use crate::cell::Cell;
 use crate::learners::Lineup;
 use batch::{Record, Run};
-pub use player::{Answer, Player, Watched, play_rounds};
+pub use player::{Answer, Player, Trusted, Watched, play_rounds};
 pub use recipe::{Comparison, Heading, Recipe, Stepping};
 pub use tally::Tally;
 

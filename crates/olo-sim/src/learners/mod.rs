@@ -5,6 +5,7 @@ mod keys;
 mod own;
 mod parameter;
 mod time_smoothed;
+mod tracker;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use keys::{GradientKeys, MomentumKeys, ValueKeys};
 pub use own::OwnKeys;
 pub use parameter::Parameter;
 pub use time_smoothed::TimeSmoothedKeys;
+pub use tracker::TrackerKeys;
 
 macro_rules! registry {
     ($($variant:ident($keys:ty) = $kind:literal, $enter:path, $description:literal;)*) => {
@@ -84,6 +86,8 @@ registry! {
         "Gradient descent that is told no constant. `step` is the length of its first move.";
     RunningAdaGrad(ValueKeys) = "running-adagrad", descent::running_adagrad,
         "The running difference with AdaGrad steps, which is told no constant. No bound is proved.";
+    Tracker(TrackerKeys) = "tracker", tracker::enter,
+        "The default method of `olo tune`, for a box with finite limits. One value in a round. No bound is proved.";
     Momentum(MomentumKeys) = "momentum", descent::momentum,
         "A baseline: gradient descent with a heavy ball.";
     Spsa(ValueKeys) = "spsa", descent::spsa,
