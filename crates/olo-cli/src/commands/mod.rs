@@ -2,6 +2,7 @@
 
 mod bound;
 mod stream;
+mod tune;
 
 use crate::{Error, Outcome};
 
@@ -9,6 +10,7 @@ use crate::{Error, Outcome};
 pub enum Command {
     Bound(bound::Args),
     Stream(stream::Args),
+    Tune(tune::Args),
 }
 
 impl Command {
@@ -16,6 +18,7 @@ impl Command {
         match self {
             Self::Bound(args) => args.run(),
             Self::Stream(args) => args.run(),
+            Self::Tune(args) => args.run(),
         }
     }
 }

@@ -1,0 +1,191 @@
+//! `olo tune status`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use olo_report::{Column, Csv, Field, Table, number, text};
+use olo_tune::{Diagnosis, StateFile, Tuner};
+use serde_json::{Value, json};
+
+use super::{plots, protocol};
+use crate::{Error, output};
+
+/// The recent reading is the median over this many ticks.
+const RECENT: u64 = 100;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The state file; all of it is checked
+    state: PathBuf,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    /// Write the history as CSV, one row a tick
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write plots of the readings and the knobs into this folder, as SVG files and index.html
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let mut state = StateFile::open(&self.state)?;
+        let status = Status::of(&mut state)?;
+        let plots = self.plots.as_ref().map(|_| plots::draw(&mut state, &status)).transpose()?;
+        match &self.csv {
+            Some(path) => write_csv(&mut state, self.other_than_state(path)?)?,
+            None if plots.is_none() => state.history(1)?.try_for_each(|tick| tick.map(drop))?,
+            None => {}
+        }
+        if let Some((folder, files)) = self.plots.as_ref().zip(plots) {
+            output::create_folder(folder)?;
+            for (name, contents) in files {
+                output::write_file(self.other_than_state(&folder.join(name))?, contents)?;
+            }
+        }
+        if self.json {
+            return output::print_json(&status.to_json());
+        }
+        let lines: String = status.sentences().iter().map(|it| text::paragraph(it)).collect();
+        output::print(format_args!("{}\n{lines}", status.table()))
+    }
+
+    fn other_than_state<'a>(&self, path: &'a Path) -> Result<&'a Path, Error> {
+        if fs::canonicalize(path).ok() == fs::canonicalize(&self.state).ok() {
+            return Err(Error::input(format!("{} is the state itself", path.display())));
+        }
+        Ok(path)
+    }
+}
+
+fn write_csv(state: &mut StateFile, path: &Path) -> Result<(), Error> {
+    let knobs = state.tuner()?.settings().knobs.clone();
+    // A knob keeps its name even if it is called `id` or `reading`.
+    let own_column = |name: &str| {
+        let mut name = name.to_owned();
+        while knobs.iter().any(|knob| knob.name == name) {
+            name.push('_');
+        }
+        name
+    };
+    let (id, reading) = (own_column("id"), own_column("reading"));
+    let header = [&id, &reading].into_iter().chain(knobs.iter().map(|knob| &knob.name));
+    let failed = || Error::io("write", path);
+    output::write_file_with(path, |file| {
+        let mut csv = Csv::new(file, header.map(String::as_str)).map_err(failed())?;
+        for tick in state.history(1)? {
+            let tick = tick?;
+            let values = tick.point.into_iter().map(Field::from);
+            let row = [tick.id.into(), tick.reading.into()].into_iter().chain(values);
+            csv.row(row).map_err(failed())?;
+        }
+        csv.finish().map(drop).map_err(failed())
+    })
+}
+
+/// A tuner at one moment. It costs the same however long the history is.
+pub struct Status {
+    pub tuner: Tuner,
+    diagnosis: Diagnosis,
+    recent_reading: Option<f64>,
+}
+
+impl Status {
+    pub fn of(state: &mut StateFile) -> Result<Self, Error> {
+        let tuner = state.tuner()?.clone();
+        let recent = state.history(tuner.ticks().saturating_sub(RECENT) + 1)?;
+        let readings = recent.filter_map(|tick| tick.map(|tick| tick.reading).transpose());
+        let recent_reading =
+            plots::Spread::of(readings.collect::<Result<_, _>>()?).map(|it| it.median);
+        Ok(Self { diagnosis: tuner.diagnosis(), tuner, recent_reading })
+    }
+
+    pub fn to_json(&self) -> Value {
+        let (tuner, diagnosis, settings) = (&self.tuner, &self.diagnosis, self.tuner.settings());
+        json!({
+            "format": 1,
+            "ticks": tuner.ticks(),
+            "skipped": tuner.skipped(),
+            "estimate": protocol::point(&settings.knobs, &tuner.estimate()),
+            "recent_reading": self.recent_reading,
+            "delay": diagnosis.delay,
+            "better_delay": diagnosis.better_delay,
+            "readings_follow": diagnosis.readings_follow,
+            "probe_widths": diagnosis.probe_widths,
+            "settings": settings,
+        })
+    }
+
+    pub fn table(&self) -> Table {
+        let mut table = Table::new([
+            Column::name("knob"),
+            Column::number("best estimate"),
+            Column::number("low"),
+            Column::number("high"),
+            Column::number("probe"),
+            Column::text("note"),
+        ]);
+        let knobs = self.tuner.settings().knobs.iter().zip(self.tuner.estimate());
+        for (index, (knob, estimate)) in knobs.enumerate() {
+            let width = self.diagnosis.probe_widths.as_ref().map(|widths| widths[index]);
+            // Enough digits to place the estimate within a narrow range far from zero.
+            let offset = (estimate.abs() / (knob.high - knob.low)).max(1.0);
+            let digits = (4 + libm::log10(offset) as usize).min(17);
+            let at_limit = estimate == knob.low || estimate == knob.high;
+            table.row([
+                knob.name.clone(),
+                match knob.resolution {
+                    Some(_) => number::exact(estimate),
+                    None => number::significant(estimate, digits),
+                },
+                number::exact(knob.low),
+                number::exact(knob.high),
+                width.map_or_else(String::new, |it| {
+                    format!("{}%", number::significant(100.0 * it, 2))
+                }),
+                if at_limit { "at its limit" } else { "" }.to_owned(),
+            ]);
+        }
+        table.without_blank_columns()
+    }
+
+    pub fn sentences(&self) -> Vec<String> {
+        let (tuner, settings) = (&self.tuner, self.tuner.settings());
+        let goal = if settings.maximize { "Maximising" } else { "Minimising" };
+        let (method, ticks) = (settings.method.name(), text::counted(tuner.ticks(), "tick"));
+        let mut lines =
+            vec![format!("{goal} with {method}: {ticks}, {} skipped.", tuner.skipped())];
+        lines.extend(self.recent_reading.map(|median| {
+            let ticks = text::counted(RECENT.min(tuner.ticks()), "tick");
+            format!("Median reading of the last {ticks}: {}.", number::short(median))
+        }));
+        lines.push(self.on_delay());
+        lines.extend(self.warnings());
+        lines
+    }
+
+    fn on_delay(&self) -> String {
+        let ticks = text::counted(self.diagnosis.delay as u64, "tick");
+        match (self.tuner.settings().delay, self.diagnosis.delay, &self.diagnosis.probe_widths) {
+            (Some(_), ..) => format!("Delay: {ticks}, as stated."),
+            (None, _, None) => "Delay: none stated, and this method does not look for one.".into(),
+            (None, 0, _) => "Delay: none found.".into(),
+            (None, ..) => format!("Delay: {ticks}, found from the readings and allowed for."),
+        }
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = String> {
+        let wrong_delay = self.diagnosis.better_delay.map(|delay| {
+            let ticks = text::counted(delay as u64, "tick");
+            format!("Warning: the readings fit a delay of {ticks} much better than the stated one.")
+        });
+        let deaf = (self.diagnosis.readings_follow == Some(false)).then(|| {
+            "Warning: the readings do not seem to follow the probes. Check that each point is \
+             applied and that the sensor is live. A delay above 3 ticks must be stated, and a slow \
+             plant needs --settle. The noise may also drown the response here."
+                .to_owned()
+        });
+        wrong_delay.into_iter().chain(deaf)
+    }
+}

@@ -1,0 +1,214 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use olo_core::Batch;
+use olo_core::random::{Purpose, Uniforms};
+use olo_tune::{Error, Knob, Method, Settings, StateFile, Tick, Tuner};
+use tempfile::TempDir;
+
+use crate::{bowl, settings};
+
+/// The size of the head, which is the last thing that a `tell` writes.
+const HEAD: usize = 60;
+
+/// A folder in memory if there is one, since these tests sync thousands of times.
+fn scratch() -> (TempDir, PathBuf) {
+    let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+    let path = folder.path().join("state");
+    (folder, path)
+}
+
+fn advance(state: &mut StateFile, ticks: u64) {
+    for _ in 0..ticks {
+        let asked = state.ask().unwrap();
+        match asked.id % 17 {
+            0 => state.skip(asked.id).unwrap(),
+            _ => state.tell(asked.id, bowl(&asked.point)).unwrap(),
+        }
+    }
+}
+
+fn history(path: &Path) -> Result<Vec<Tick>, Error> {
+    StateFile::open(path)?.history(1)?.collect()
+}
+
+#[test]
+fn reopened_at_every_tick_it_asks_what_a_tuner_in_memory_does() {
+    for &method in Method::ALL {
+        let (_folder, path) = scratch();
+        let settings = Settings { method, ..settings() };
+        let mut twin = Tuner::new(settings.clone()).unwrap();
+        StateFile::create(&path, settings).unwrap();
+        for _ in 0..140 {
+            let (mut state, asked) = (StateFile::open(&path).unwrap(), twin.ask());
+            assert_eq!(state.ask().unwrap(), asked);
+            let reading = bowl(&asked.point);
+            state.tell(asked.id, reading).and(twin.tell(asked.id, reading)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_write_cut_short_anywhere_loses_at_most_its_own_tick() {
+    // An ordinary tick, one with a checkpoint, and one that replaces the oldest tick kept.
+    for before in [10, 127, 1030] {
+        let (_folder, path) = scratch();
+        let mut state =
+            StateFile::create(&path, Settings { keep: Some(1000), ..settings() }).unwrap();
+        advance(&mut state, before);
+        let old = fs::read(&path).unwrap();
+        advance(&mut state, 1);
+        let new = fs::read(&path).unwrap();
+        advance(&mut state, 3);
+        let expected = state.ask().unwrap();
+
+        // Without power, the tick and the checkpoint may reach the disk in either order.
+        let changed = (HEAD..new.len()).filter(|&at| old.get(at) != new.get(at));
+        let in_file_order: Vec<usize> = changed.collect();
+        let split = in_file_order.partition_point(|&at| at < old.len());
+        let tick_first = [&in_file_order[split..], &in_file_order[..split]].concat();
+        for order in [in_file_order, tick_first] {
+            let near_an_end = |written: usize| written.min(order.len() - written) < 40;
+            for written in (0..=order.len()).filter(|&it| near_an_end(it) || it % 97 == 0) {
+                let mut torn = old.clone();
+                for &at in &order[..written] {
+                    torn.resize(torn.len().max(at + 1), 0);
+                    torn[at] = new[at];
+                }
+                fs::write(&path, torn).unwrap();
+                let mut state = StateFile::open(&path).unwrap();
+                let ticks = state.tuner().unwrap().ticks();
+                assert!(ticks == before + 1 || (ticks == before && written < order.len()));
+                advance(&mut state, before + 4 - ticks);
+                assert_eq!(StateFile::open(&path).unwrap().ask().unwrap(), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn any_changed_byte_or_lost_end_is_reported_and_left_alone() {
+    let (_folder, path) = scratch();
+    advance(&mut StateFile::create(&path, settings()).unwrap(), 70);
+    let intact = fs::read(&path).unwrap();
+    let places =
+        (0..intact.len()).filter(|at| *at < HEAD || at % 23 == 0 || intact.len() - at < 60);
+    for at in places {
+        let mut flipped = intact.clone();
+        flipped[at] ^= 1 << (at % 8);
+        for damaged in [&flipped[..], &intact[..at]] {
+            fs::write(&path, damaged).unwrap();
+            assert!(matches!(StateFile::open(&path), Err(Error::Damaged { .. })), "byte {at}");
+            assert_eq!(fs::read(&path).unwrap(), damaged);
+        }
+    }
+}
+
+#[test]
+fn damage_to_old_history_is_found_by_reading_it() {
+    let (_folder, path) = scratch();
+    advance(&mut StateFile::create(&path, settings()).unwrap(), 300);
+    let mut bytes = fs::read(&path).unwrap();
+    let tick_5 = bytes.len() - 296 * 28;
+    bytes[tick_5] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    assert!(history(&path).unwrap_err().to_string().ends_with("tick 5 fails its checksum"));
+}
+
+#[test]
+fn a_file_that_is_cut_or_deleted_while_open_is_not_written_to() {
+    let (_folder, path) = scratch();
+    let mut state = StateFile::create(&path, settings()).unwrap();
+    advance(&mut state, 5);
+    let bytes = fs::read(&path).unwrap();
+    fs::write(&path, &bytes[..bytes.len() - 1]).unwrap();
+    assert!(matches!(state.tell(6, 1.0), Err(Error::Damaged { .. })));
+    fs::write(&path, &bytes).unwrap();
+    state.tell(6, 1.0).unwrap();
+    if cfg!(unix) {
+        fs::remove_file(&path).unwrap();
+        assert!(state.tell(7, 1.0).unwrap_err().to_string().contains("deleted"));
+    }
+}
+
+#[test]
+fn the_same_answer_again_is_harmless_and_another_is_refused() {
+    let (_folder, path) = scratch();
+    let mut state = StateFile::create(&path, settings()).unwrap();
+    state.tell(1, -0.5).and(state.skip(2)).unwrap();
+    advance(&mut state, 200);
+    let before = fs::read(&path).unwrap();
+    state.tell(1, -0.5).and(state.skip(2)).unwrap();
+    let refusals = [state.tell(1, 0.5), state.tell(2, 0.5)].map(|it| it.unwrap_err().to_string());
+    assert_eq!(refusals, ["id 1 was already answered with -0.5", "id 2 was already skipped"]);
+    assert!(matches!(StateFile::create(&path, settings()), Err(Error::Exists(_))));
+    assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[test]
+fn of_racing_answers_exactly_one_is_acknowledged() {
+    let (_folder, path) = scratch();
+    StateFile::create(&path, settings()).unwrap();
+    let race = |reading: f64| {
+        let mut state = StateFile::open(&path).unwrap();
+        let attempt = |_| {
+            let id = state.ask().unwrap().id;
+            match state.tell(id, reading) {
+                Err(Error::AlreadyAnswered { .. }) => None,
+                other => other.map(|()| Some((id, Some(reading)))).unwrap(),
+            }
+        };
+        (0..300).filter_map(attempt).collect::<Vec<_>>()
+    };
+    let mut acknowledged = std::thread::scope(|scope| {
+        [1.0, 2.0, 3.0]
+            .map(|it| scope.spawn(move || race(it)))
+            .map(|it| it.join().unwrap())
+            .concat()
+    });
+    acknowledged.sort_by_key(|&(id, _)| id);
+    let stored: Vec<_> = history(&path).unwrap().iter().map(|it| (it.id, it.reading)).collect();
+    assert_eq!(acknowledged, stored);
+}
+
+#[test]
+fn with_keep_the_file_stops_growing_and_holds_the_latest_ticks() {
+    let [(_a, all), (_b, latest)] = [scratch(), scratch()];
+    advance(&mut StateFile::create(&all, settings()).unwrap(), 2500);
+    let mut state =
+        StateFile::create(&latest, Settings { keep: Some(1000), ..settings() }).unwrap();
+    advance(&mut state, 1001);
+    let size = fs::metadata(&latest).unwrap().len();
+    advance(&mut state, 1499);
+    assert_eq!(fs::metadata(&latest).unwrap().len(), size);
+    assert_eq!(history(&latest).unwrap(), history(&all).unwrap()[1500..]);
+    state.tell(3, 0.0).unwrap();
+}
+
+#[test]
+fn the_widest_state_fits_its_checkpoint() {
+    let mut random = Uniforms::new(Batch::trial(1, 0), Purpose::Noise);
+    for (knobs, delay) in [(1, 0), (1, 1000), (40, 200)] {
+        let (_folder, path) = scratch();
+        let knobs = (0..knobs).map(|i| Knob::new(format!("k{i}"), -1e-200, 0.0));
+        let settings = Settings { delay: Some(delay), ..Settings::new(knobs) };
+        let mut state = StateFile::create(&path, settings).unwrap();
+        for id in 1..1300 {
+            state.tell(id, -1e-200 * random.draw()).unwrap();
+        }
+    }
+}
+
+/// These files were written by version 0.1.0, and must never be written again.
+#[test]
+fn stored_states_of_format_1_open_and_go_on() {
+    let (_folder, path) = scratch();
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/states");
+    for method in Method::ALL {
+        fs::copy(stored.join(format!("{}.state", method.name())), &path).unwrap();
+        let mut state = StateFile::open(&path).unwrap();
+        assert_eq!(state.ask().unwrap().id, 101);
+        advance(&mut state, 40);
+        assert_eq!(history(&path).unwrap().len(), 140);
+    }
+}
