@@ -1,6 +1,7 @@
 //! One module for each command, with its `Args` and a `run` method on them.
 
 mod bound;
+mod run;
 mod stream;
 mod tune;
 
@@ -8,6 +9,7 @@ use crate::{Error, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Run(run::Args),
     Bound(bound::Args),
     Stream(stream::Args),
     Tune(tune::Args),
@@ -16,6 +18,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<Outcome, Error> {
         match self {
+            Self::Run(args) => args.run(),
             Self::Bound(args) => args.run(),
             Self::Stream(args) => args.run(),
             Self::Tune(args) => args.run(),
