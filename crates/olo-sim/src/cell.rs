@@ -8,8 +8,9 @@ use olo_core::{
     Constant, Constants, Instance, InvalidParameter, Metric, Noise, NoiseLaw, parameter,
 };
 
+use crate::command::Programs;
 use crate::judge::Standard;
-use crate::learners::Entrant;
+use crate::learners::{Entrant, Lineup};
 use crate::study::GridPoint;
 use crate::{Experiment, LossChoice, LossContext, OutsideLoss, Supplied};
 
@@ -30,12 +31,17 @@ pub struct Arena {
     /// Present when static regret is measured.
     pub comparator: Option<Vec<f64>>,
     pub window: Option<usize>,
+    pub programs: Arc<Programs>,
     /// The user may declare this loss's constants.
     declarable: bool,
 }
 
 impl Arena {
-    pub fn new(experiment: &Experiment, supplied: &Supplied) -> Result<Self, InvalidParameter> {
+    pub fn new(
+        experiment: &Experiment,
+        supplied: &Supplied,
+        programs: &Arc<Programs>,
+    ) -> Result<Self, InvalidParameter> {
         let &Experiment { horizon, trials, seed, noise, window, ref drift, .. } = experiment;
         let dimension = experiment.checked_dimension()?;
         let set = experiment.set.build(dimension).map_err(|error| error.within("set"))?;
@@ -47,6 +53,9 @@ impl Arena {
         let setting = &olo_losses::Setting { horizon, dimension, seed, set: &set };
         let instance = match &experiment.loss {
             LossChoice::BuiltIn(loss) => olo_losses::instance(loss, drift, setting)?,
+            LossChoice::Outside(OutsideLoss::Command(loss)) => {
+                loss.instance(programs, drift, setting)?
+            }
             LossChoice::Outside(OutsideLoss::Own { name, parameters }) => {
                 supplied.make_instance(name, &LossContext { setting, drift, parameters })?
             }
@@ -57,8 +66,8 @@ impl Arena {
         } else {
             None
         };
-        let declarable =
-            serde_json::to_value(&experiment.loss).is_ok_and(|loss| loss["kind"] == "formula");
+        let declarable = serde_json::to_value(&experiment.loss)
+            .is_ok_and(|loss| loss["kind"] == "formula" || loss["kind"] == "command");
         let constants = Constants { horizon: Some(horizon as f64), ..of_set }
             .or(&with_noise(instance.constants(), &noise));
         Ok(Self {
@@ -74,6 +83,7 @@ impl Arena {
             metrics,
             comparator,
             window,
+            programs: programs.clone(),
             declarable,
         })
     }
@@ -161,9 +171,13 @@ fn choose_metrics(
     experiment: &Experiment,
     knows_minimum: bool,
 ) -> Result<Vec<Metric>, InvalidParameter> {
+    let values_only = matches!(&experiment.loss, LossChoice::Outside(OutsideLoss::Command(loss)) if loss.values_only);
     let lack = |metric| match metric {
+        Metric::LocalRegret | Metric::SmoothedRegret if values_only => {
+            Some("the loss gives no gradient")
+        }
         Metric::DynamicRegret if !knows_minimum => Some(
-            "the minimum of each loss over the set is not known; keep the minimiser in the set, or give a formula its `minimum`",
+            "the minimum of each loss over the set is not known; keep the minimiser in the set, or state a formula's or a command's `minimum`",
         ),
         Metric::SmoothedRegret if experiment.window.is_none() => {
             Some("the experiment has no `window`")
@@ -236,6 +250,7 @@ pub struct Cell {
     pub name: String,
     pub point: GridPoint,
     pub entrant: Entrant,
+    pub runs_a_program: bool,
     /// The rounds at which the sums are recorded. The last is the horizon.
     pub checkpoints: Vec<u64>,
     /// olo's own bound, and the experiment's claim.
@@ -248,6 +263,12 @@ impl Cell {
     pub fn is_random(&self) -> bool {
         let Arena { noise, instance, .. } = &*self.arena;
         self.entrant.is_random || noise.gradient > 0.0 || instance.is_random()
+    }
+
+    /// Whether both the learner and the loss can run a batch of trials at once.
+    pub fn has_lanes(&self) -> bool {
+        matches!(self.entrant.lineup, Lineup::Descent(_))
+            && self.arena.instance.on_lanes().is_some()
     }
 
     /// Rounds times coordinates: the unit in which progress is counted.

@@ -8,7 +8,7 @@ use olo_losses::{DataFile, Drift, LossSpec};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Claim, LearnerSpec, SetSpec, limits};
+use crate::{Claim, CommandLoss, LearnerSpec, SetSpec, limits};
 
 /// Some learners, the losses that they all meet, and how often to try.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -136,6 +136,7 @@ impl Experiment {
 /// One of olo's losses, or one from outside.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
+#[allow(clippy::large_enum_variant, reason = "an experiment has one loss")]
 pub enum LossChoice {
     /// One of olo's.
     BuiltIn(LossSpec),
@@ -160,6 +161,7 @@ impl LossChoice {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "an experiment has one loss")]
 pub enum OutsideLoss {
     /// A loss that a Rust program supplies to the library.
     Own {
@@ -169,4 +171,6 @@ pub enum OutsideLoss {
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         parameters: BTreeMap<String, f64>,
     },
+    /// A loss in any language: a program that answers lines of JSON. It runs only if commands are allowed.
+    Command(CommandLoss),
 }

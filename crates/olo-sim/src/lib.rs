@@ -24,6 +24,7 @@
 
 mod cell;
 mod claim;
+mod command;
 mod engine;
 mod error;
 mod experiment;
@@ -40,6 +41,7 @@ mod summary;
 mod supplied;
 
 pub use claim::{Claim, Of, Side};
+pub use command::{CommandKeys, CommandLoss, Feedback};
 pub use engine::{Answer, Monitor, Options, Tally};
 pub use error::Error;
 pub use experiment::{Experiment, LossChoice, OutsideLoss};

@@ -8,11 +8,15 @@ use olo_core::{Batch, InvalidParameter};
 use rayon::prelude::*;
 
 use crate::cell::{Arena, Cell, checkpoints};
+use crate::command::Programs;
 use crate::engine::{self, GROUP, in_order};
 use crate::judge::Standard;
 use crate::learners::Lineup;
 use crate::study::GridPoint;
-use crate::{Error, Experiment, Options, Results, Study, Supplied, Tally, limits, summary};
+use crate::{
+    Error, Experiment, LearnerSpec, LossChoice, Options, OutsideLoss, Results, Study, Supplied,
+    Tally, limits, summary,
+};
 
 /// Some trials of one cell. How a study is cut into units depends on the study alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,8 +53,11 @@ impl Plan {
         let points = study.grid(&vec![None; study.sweeps.len()], None);
         check_totals(&study, &points)?;
         let names = learner_names(&study.experiment)?;
+        let programs = Arc::new(Programs::new(supplied.command_folder.as_deref()));
         let cells = in_order(
-            points.par_iter().map(|point| Ok(cells_at(&study, point, &names, supplied)?)),
+            points
+                .par_iter()
+                .map(|point| Ok(cells_at(&study, point, &names, supplied, &programs)?)),
         )?;
         let cells: Vec<Cell> = cells.into_iter().flatten().collect();
         summary::check_rate(&study, &cells)?;
@@ -70,6 +77,33 @@ impl Plan {
     /// The work of all units together, which is what a [`Monitor`](crate::Monitor) is told of.
     pub fn work(&self) -> u64 {
         self.units.iter().map(|unit| unit.work).sum()
+    }
+
+    /// A rough guide to the time that a run takes, in units of one coordinate of one round on lanes.
+    /// Unlike the time, it is the same on every machine.
+    pub fn effort(&self) -> f64 {
+        let effort = |cell: &Cell| {
+            let Arena { horizon, dimension, trials, .. } = *cell.arena;
+            let (for_a_trial, for_a_round) = match cell.runs_a_program {
+                true => (2e7, 2e4),
+                false if trials <= 2 || !cell.has_lanes() => (5e3, 25.0),
+                false => (5e2, 3.0),
+            };
+            trials as f64 * (for_a_trial + horizon as f64 * (for_a_round + dimension as f64))
+        };
+        self.cells.iter().map(effort).sum()
+    }
+
+    /// Whether trials can differ, in any cell.
+    pub fn is_random(&self) -> bool {
+        self.cells.iter().any(Cell::is_random)
+    }
+
+    /// Why the experiment's claim applies to no cell, if that is so. It takes no run to tell.
+    pub fn why_claim_never_applies(&self) -> Option<&str> {
+        let reasons: Option<Vec<&String>> =
+            self.cells.iter().map(|cell| cell.claim.as_ref()?.value.as_ref().err()).collect();
+        reasons?.first().map(|reason| reason.as_str())
     }
 
     /// Runs everything, on rayon's current thread pool.
@@ -147,9 +181,13 @@ fn cells_at(
     shared: &GridPoint,
     names: &[String],
     supplied: &Supplied,
+    programs: &Arc<Programs>,
 ) -> Result<Vec<Cell>, InvalidParameter> {
-    let arena =
-        Arc::new(Arena::new(&study.experiment.with_numbers(study.numbers(shared))?, supplied)?);
+    let arena = Arc::new(Arena::new(
+        &study.experiment.with_numbers(study.numbers(shared))?,
+        supplied,
+        programs,
+    )?);
     let mut cells = Vec::new();
     for (learner, name) in names.iter().enumerate() {
         let within = |error: InvalidParameter| error.within(&format!("learner.{learner}"));
@@ -162,7 +200,8 @@ fn cells_at(
                 Lineup::Descent(recipe) => {
                     recipe.player(&arena, Batch::trial(0, 0)).map_err(within)?.queries_per_round()
                 }
-                Lineup::Plain(_) => 2,
+                // It might be a program, which a plan must not start. Too many only makes `vacuous` rarer.
+                Lineup::Plain(_) => limits::QUERIES as usize,
             };
             let claimed = |claim| {
                 Standard::claimed(claim, &arena, &entrant, queries)
@@ -171,6 +210,8 @@ fn cells_at(
             cells.push(Cell {
                 learner,
                 kind: spec.kind(),
+                runs_a_program: matches!(spec, LearnerSpec::Command(_))
+                    || matches!(experiment.loss, LossChoice::Outside(OutsideLoss::Command(_))),
                 name: name.clone(),
                 point,
                 checkpoints: checkpoints(arena.horizon, arena.trials),

@@ -155,6 +155,14 @@ pub struct Judgement {
     pub interval: Option<Interval>,
 }
 
+impl Judgement {
+    /// How far the measurement breaks the bound, as a fraction of it; negative if it does not.
+    pub fn excess(&self) -> Option<f64> {
+        let (measured, bound) = (self.measured?, self.value?);
+        Some(self.side?.excess(measured - bound) / bound.abs().max(f64::MIN_POSITIVE))
+    }
+}
+
 /// Where the learner and the minimiser went in trial 0.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use olo_algos::Learner;
@@ -50,6 +51,7 @@ type MakeInstance =
 pub struct Supplied {
     learners: BTreeMap<String, Arc<MakePlayer>>,
     losses: BTreeMap<String, Arc<MakeInstance>>,
+    pub(crate) command_folder: Option<PathBuf>,
 }
 
 impl Supplied {
@@ -93,6 +95,12 @@ impl Supplied {
         self
     }
 
+    /// Lets `kind = "command"` start programs, in `folder`. Without this, such an experiment is refused.
+    #[must_use]
+    pub fn allow_commands(self, folder: &Path) -> Self {
+        Self { command_folder: Some(folder.to_owned()), ..self }
+    }
+
     pub(crate) fn find_learner(&self, name: &str) -> Result<Arc<MakePlayer>, InvalidParameter> {
         self.learners.get(name).cloned().ok_or_else(|| not_supplied("name", name))
     }
@@ -104,6 +112,11 @@ impl Supplied {
     ) -> Result<Arc<dyn Instance>, InvalidParameter> {
         self.losses.get(name).ok_or_else(|| not_supplied("loss.name", name))?(context)
     }
+}
+
+pub(crate) fn check_parameters(parameters: &BTreeMap<String, f64>) -> Result<(), InvalidParameter> {
+    let finite = |(key, &value): (&String, &f64)| olo_core::parameter::finite(key, value).map(drop);
+    parameters.iter().try_for_each(finite).map_err(|error| error.within("parameters"))
 }
 
 fn not_supplied(key: &str, name: &str) -> InvalidParameter {
@@ -118,6 +131,7 @@ impl fmt::Debug for Supplied {
         f.debug_struct("Supplied")
             .field("learners", &self.learners.keys())
             .field("losses", &self.losses.keys())
+            .field("command_folder", &self.command_folder)
             .finish()
     }
 }

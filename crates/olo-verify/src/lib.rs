@@ -14,6 +14,7 @@
 //! ```
 
 mod claim;
+pub mod falsify;
 mod finding;
 mod gao18;
 mod regret;

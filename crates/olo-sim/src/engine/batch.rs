@@ -128,13 +128,16 @@ impl Run<'_> {
     }
 
     fn report(&self, rounds: u64) -> Result<(), Error> {
-        let Some(monitor) = self.monitor else { return Ok(()) };
-        if rounds > 0 {
+        if let Some(monitor) = self.monitor.filter(|_| rounds > 0) {
             monitor.advance(
                 rounds * (self.trials.end - self.trials.start) * self.cell.arena.dimension as u64,
             );
         }
-        if monitor.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+        // Ctrl-C reaches the programs too, and that is no fault of theirs.
+        if self.monitor.is_some_and(|monitor| monitor.is_cancelled()) {
+            return Err(Error::Cancelled);
+        }
+        self.cell.arena.programs.check()
     }
 }
 

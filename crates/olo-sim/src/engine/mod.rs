@@ -74,13 +74,11 @@ fn split(
     widths: &[Width],
     options: &Options,
 ) -> Vec<(Width, Range<u64>)> {
-    let has_lanes = matches!(cell.entrant.lineup, Lineup::Descent(_))
-        && cell.arena.instance.on_lanes().is_some();
     let mut batches = Vec::new();
     let mut first = trials.start;
     while first < trials.end {
         let width = match options.width {
-            _ if !has_lanes => Width::Single,
+            _ if !cell.has_lanes() => Width::Single,
             Some(width) => width,
             None => fastest(cell, trials.end - first, widths),
         };

@@ -55,7 +55,7 @@ pub fn play_rounds<T: Real, L: Learner<T>>(
     rounds: u64,
     answer: impl Fn(&mut L, &mut Oracle<T>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    learner.iterate()[0].enter(
+    oracle.regret().get(olo_core::Metric::Loss).enter(
         #[inline(always)]
         || {
             for _ in 0..rounds {

@@ -75,6 +75,15 @@ impl fmt::Display for Verdict {
 }
 
 impl Side {
+    /// How far a quantity that is `difference` above the bound has gone wrong; negative if it has not.
+    pub fn excess(self, difference: f64) -> f64 {
+        match self {
+            Self::Upper => difference,
+            Self::Lower => -difference,
+            Self::Exact => difference.abs(),
+        }
+    }
+
     /// The numbers that a bound on this side allows, give or take `slack`.
     pub fn allowed(self, bound: f64, slack: f64) -> Interval {
         let around = Interval::around(bound, slack);

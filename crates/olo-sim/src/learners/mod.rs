@@ -10,14 +10,15 @@ mod tracker;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use olo_algos::Probes;
 use olo_bounds::{Method, Setting};
 use olo_core::{Batch, Constant, Constants, InvalidParameter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Supplied;
 use crate::cell::Arena;
 use crate::engine::{Player, Recipe};
+use crate::{CommandKeys, Supplied, command, supplied};
 pub use keys::{GradientKeys, MomentumKeys, ValueKeys};
 pub use own::OwnKeys;
 pub use parameter::Parameter;
@@ -96,6 +97,8 @@ registry! {
         "A baseline for convex losses: Zhang, Lu and Zhou's ensemble of gradient steps.";
     TimeSmoothed(TimeSmoothedKeys) = "time-smoothed", time_smoothed::enter,
         "A baseline: Hazan, Singh and Zhang's descent on the average of the last `window` losses. Many gradients in a round.";
+    Command(CommandKeys) = "command", command::enter,
+        "A learner in any language: a program that answers lines of JSON. It runs only if commands are allowed.";
     Own(OwnKeys) = "own", own::enter,
         "A learner that a Rust program supplies to the library.";
 }
@@ -155,5 +158,25 @@ impl Entrant {
             needs_window: false,
             is_outside: false,
         }
+    }
+
+    /// A learner from outside olo. If its parameters include `step` and `probe`, it can be held to a
+    /// statement about the method that it means to be.
+    pub fn outside(
+        lineup: Lineup,
+        arena: &Arena,
+        parameters: &BTreeMap<String, f64>,
+        probes: Probes,
+    ) -> Result<Self, InvalidParameter> {
+        supplied::check_parameters(parameters)?;
+        let [step, probe] = ["step", "probe"].map(|name| parameters.get(name).copied());
+        let setting =
+            Setting { step, probe, feasible_probes: probes == Probes::Feasible, ..arena.setting() };
+        Ok(Self {
+            parameters: parameters.clone(),
+            setting,
+            is_outside: true,
+            ..Self::unproved(lineup, arena)
+        })
     }
 }

@@ -27,6 +27,9 @@ pub struct OwnKeys {
     /// Where it may ask. By default, asking outside the set is an error.
     #[serde(skip_serializing_if = "is_default")]
     pub probes: Probes,
+    /// Whether it makes no random choice, so that one trial can settle a claim. By default, false.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deterministic: bool,
 }
 
 impl LearnerSpec {
@@ -43,9 +46,6 @@ pub fn enter(
 ) -> Result<Entrant, InvalidParameter> {
     let name = keys.name.clone().unwrap_or_default();
     let make = supplied.find_learner(&name)?;
-    for (key, &value) in &keys.parameters {
-        olo_core::parameter::finite(key, value).map_err(|error| error.within("parameters"))?;
-    }
     let (parameters, probes) = (keys.parameters.clone(), keys.probes);
     let lineup = Lineup::Plain(Arc::new(move |arena, batch| {
         let Arena { start, set, constants, .. } = arena;
@@ -54,14 +54,8 @@ pub fn enter(
             Watched::new(&name, arena, probes, batch),
         )
     }));
-    let mut entrant = Entrant {
-        parameters: keys.parameters.clone(),
-        is_outside: true,
-        ..Entrant::unproved(lineup, arena)
-    };
-    // So that it can be held to the statement about the method that it means to be.
-    (entrant.setting.step, entrant.setting.probe) =
-        (keys.parameters.get("step").copied(), keys.parameters.get("probe").copied());
-    entrant.setting.feasible_probes = probes == Probes::Feasible;
-    Ok(entrant)
+    Ok(Entrant {
+        is_random: !keys.deterministic,
+        ..Entrant::outside(lineup, arena, &keys.parameters, probes)?
+    })
 }

@@ -57,7 +57,7 @@ pub fn enter(
         Ok(constants.require(Constant::GradientBound)? / window)
     })?;
     let queries = keys.queries.unwrap_or(100);
-    crate::limits::count("queries", queries as u64, 1_000_000)?;
+    crate::limits::count("queries", queries as u64, crate::limits::QUERIES)?;
 
     let lineup = Lineup::Plain(Arc::new(move |arena, _| {
         Ok(Box::new(Smoothing(TimeSmoothed::new(

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::cell::Cell;
 use crate::judge::{self, Sample, Standard};
 use crate::statistics::{quantile, student_quantile};
-use crate::{CellResult, ClaimResult, Results, Side, Study, Summary, Tally, Verdict};
+use crate::{CellResult, ClaimResult, Judgement, Results, Study, Summary, Tally, Verdict};
 pub use slopes::check_rate;
 
 /// The chance that an interval shown to a reader misses. A verdict takes a smaller one.
@@ -22,7 +22,7 @@ pub fn results(study: &Study, cells: &[Cell], tallies: &[Tally]) -> Results {
     let mut results: Vec<CellResult> = cells.par_iter().zip(tallies).map(summarise).collect();
     let claim = cells[0].claim.as_ref().map(|claim| match claim.is_rate {
         true => slopes::judge_rate(study, cells, tallies, &mut results),
-        false => worst_cell(claim, &results),
+        false => worst_cell(&results),
     });
     Results {
         format: Version,
@@ -105,22 +105,11 @@ fn cell_result(study: &Study, cell: &Cell, tally: &Tally, cell_count: usize) -> 
 }
 
 /// The verdict on a bound is that of the cell in which it fares worst.
-fn worst_cell(claim: &Standard, results: &[CellResult]) -> ClaimResult {
+fn worst_cell(results: &[CellResult]) -> ClaimResult {
     let judged =
         results.iter().enumerate().filter_map(|(place, cell)| Some((place, cell.claim.as_ref()?)));
-    let badness = |judgement: &crate::Judgement| {
-        let excess = judgement
-            .measured
-            .zip(judgement.value)
-            .map(|(measured, bound)| (measured - bound) / bound.abs());
-        let excess = excess.filter(|excess| !excess.is_nan()).map(|excess| {
-            match judgement.side.unwrap_or(claim.side) {
-                Side::Upper => excess,
-                Side::Lower => -excess,
-                Side::Exact => excess.abs(),
-            }
-        });
-        (judgement.verdict.weight(), excess.unwrap_or(f64::NEG_INFINITY))
+    let badness = |judgement: &Judgement| {
+        (judgement.verdict.weight(), judgement.excess().unwrap_or(f64::NEG_INFINITY))
     };
     let worst =
         judged.reduce(|worst, next| if badness(next.1) > badness(worst.1) { next } else { worst });

@@ -1,0 +1,189 @@
+//! A learner that is another program.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use olo_algos::{Learner, Probes};
+use olo_core::set::{AnySet, Set};
+use olo_core::{Batch, InvalidParameter};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::program::{Launcher, Program};
+use crate::cell::Arena;
+use crate::engine::{Answer, Player, Trusted};
+use crate::experiment::is_default;
+use crate::learners::{Context, Entrant, Lineup};
+use crate::limits;
+
+/// The keys of a learner that is another program.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CommandKeys {
+    /// What to call it in results.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// The program and its arguments. It starts in the experiment's folder, and no shell is involved.
+    pub command: Vec<String>,
+    /// What it is told. By default, gradients.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub feedback: Feedback,
+    /// How often it asks in a round. By default, once.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub queries: Option<usize>,
+    /// Numbers to hand to it. A claim's formulas may use them by name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parameters: BTreeMap<String, f64>,
+    /// Where it may ask. By default, olo projects its points on the set.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub probes: Probes,
+    /// Whether it makes no random choice, so that one trial can settle a claim. By default, false.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deterministic: bool,
+    /// The seconds to wait for each answer. By default, 10.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timeout: Option<f64>,
+}
+
+/// What a learner is told at the points that it asks about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Feedback {
+    /// The gradient.
+    #[default]
+    Gradient,
+    /// The value.
+    Value,
+}
+
+pub fn enter(
+    keys: &CommandKeys,
+    Context { arena, .. }: Context,
+) -> Result<Entrant, InvalidParameter> {
+    let launcher = Launcher::new(&arena.programs, &keys.command, keys.timeout, arena.dimension)?;
+    let queries = keys.queries.unwrap_or(1);
+    limits::count("queries", queries as u64, limits::QUERIES)?;
+    let kept = keys.clone();
+    let lineup = Lineup::Plain(Arc::new(move |arena, batch| {
+        Ok(match kept.feedback {
+            Feedback::Gradient => Remote::<[f64]>::start(&launcher, &kept, queries, arena, batch),
+            Feedback::Value => Remote::<f64>::start(&launcher, &kept, queries, arena, batch),
+        })
+    }));
+    Ok(Entrant {
+        is_random: !keys.deterministic,
+        ..Entrant::outside(lineup, arena, &keys.parameters, keys.probes)?
+    })
+}
+
+/// Feedback as it goes into a message.
+trait Told: Answer<f64> + 'static {
+    /// Its key and its JSON, unless it is not finite.
+    fn entry(&self) -> Option<(&'static str, Value)>;
+}
+
+impl Told for f64 {
+    fn entry(&self) -> Option<(&'static str, Value)> {
+        self.is_finite().then(|| ("value", json!(self)))
+    }
+}
+
+impl Told for [f64] {
+    fn entry(&self) -> Option<(&'static str, Value)> {
+        self.iter().all(|g| g.is_finite()).then(|| ("gradient", json!(self)))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Reply {
+    point: Vec<Option<f64>>,
+    iterate: Option<Vec<Option<f64>>>,
+}
+
+struct Remote<F: ?Sized> {
+    program: Program,
+    set: AnySet,
+    probes: Probes,
+    queries: usize,
+    answered: u64,
+    point: Vec<f64>,
+    iterate: Option<Vec<f64>>,
+    feedback: PhantomData<F>,
+}
+
+impl<F: Told + ?Sized> Remote<F> {
+    fn start(
+        launcher: &Launcher,
+        keys: &CommandKeys,
+        queries: usize,
+        arena: &Arena,
+        batch: Batch,
+    ) -> Box<dyn Player<f64>> {
+        let Arena { horizon, start, constants, .. } = arena;
+        let message = json!({ "horizon": horizon, "start": start, "constants": constants, "parameters": keys.parameters });
+        let (program, message) = launcher.start(batch, message);
+        let (set, probes, point) = (arena.set.clone(), keys.probes, start.clone());
+        let mut remote = Self {
+            program,
+            set,
+            probes,
+            queries,
+            answered: 0,
+            point,
+            iterate: None,
+            feedback: PhantomData,
+        };
+        remote.send(Some(message));
+        Box::new(Trusted(remote))
+    }
+
+    /// Takes the next point from the answer to `message`. Without either, the trial has failed.
+    fn send(&mut self, message: Option<Value>) {
+        if message.and_then(|message| self.exchange(&message)).is_none() {
+            self.point.fill(f64::NAN);
+            self.iterate = None;
+        }
+    }
+
+    fn exchange(&mut self, message: &Value) -> Option<()> {
+        let reply: Reply = self.program.exchange(message, r#"{"point": [0.5, 1.0]}"#)?;
+        self.program.read_vector("point", &reply.point, &mut self.point)?;
+        if self.probes == Probes::Feasible {
+            self.set.project(&mut self.point).ok()?;
+        }
+        if let Some(answer) = &reply.iterate {
+            let iterate = self.iterate.get_or_insert_with(|| self.point.clone());
+            self.program.read_vector("iterate", answer, iterate)?;
+            self.set.project(iterate).ok()?;
+        } else {
+            self.iterate = None;
+        }
+        Some(())
+    }
+}
+
+impl<F: Told + ?Sized> Learner for Remote<F> {
+    type Feedback = F;
+
+    fn ask(&self) -> &[f64] {
+        &self.point
+    }
+
+    fn update(&mut self, feedback: &F) {
+        self.program.round = 1 + self.answered / self.queries as u64;
+        self.answered += 1;
+        let entry = feedback.entry().filter(|_| self.point.iter().all(|x| x.is_finite()));
+        self.send(entry.map(|(key, feedback)| json!({ "op": "tell", "t": self.program.round, "point": self.point, key: feedback })));
+    }
+
+    fn iterate(&self) -> &[f64] {
+        self.iterate.as_deref().unwrap_or(&self.point)
+    }
+
+    fn queries_per_round(&self) -> usize {
+        self.queries
+    }
+}

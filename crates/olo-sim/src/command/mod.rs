@@ -1,0 +1,9 @@
+//! Learners and losses that are other programs, spoken to in lines of JSON.
+
+mod learner;
+mod loss;
+mod program;
+
+pub use learner::{CommandKeys, Feedback, enter};
+pub use loss::CommandLoss;
+pub use program::Programs;

@@ -1,0 +1,103 @@
+//! Each verdict, on instances whose truth is known.
+
+use olo_sim::losses::Quadratic;
+use olo_sim::*;
+use serde_json::{Value, json};
+
+use crate::{experiment, first_cell, halving};
+
+fn verdict(study: impl Into<Study>) -> Verdict {
+    olo_sim::run(study).unwrap().claim.unwrap().verdict
+}
+
+fn claim(mut keys: Value) -> Option<Claim> {
+    keys["metric"] = json!("local_regret");
+    Some(serde_json::from_value(keys).unwrap())
+}
+
+/// With a step of 1, `x_t` is the last round's noise, so local regret is chi-squared with `T - 1`
+/// degrees of freedom.
+fn chi_squared(trials: u64, keys: Value) -> Experiment {
+    Experiment {
+        trials,
+        noise: Noise { gradient: 1.0, ..Noise::default() },
+        learners: vec![LearnerSpec::Osgd(GradientKeys::step(1.0))],
+        claim: claim(keys),
+        ..Experiment::new(Quadratic {}, 11, 1)
+    }
+}
+
+#[test]
+fn a_bound_that_is_met_exactly_holds() {
+    let with = |keys| verdict(Experiment { claim: claim(keys), ..halving(3, 0.5) });
+    assert_eq!(with(json!({ "bound": "1.3125 - 1e-12" })), Verdict::Holds);
+    assert_eq!(with(json!({ "bound": "1.3125 - 1e-7" })), Verdict::Violated);
+    assert_eq!(with(json!({ "bound": "1.4", "side": "lower" })), Verdict::Violated);
+    assert_eq!(with(json!({ "bound": "1", "assume": ["0 < eta <= 0.5/L1"] })), Verdict::Violated);
+    assert_eq!(
+        with(json!({ "bound": "1", "assume": ["0 < eta < 0.5/L1"] })),
+        Verdict::NotApplicable
+    );
+    assert_eq!(with(json!({ "bound": "R" })), Verdict::NotApplicable);
+}
+
+#[test]
+fn a_mean_is_judged_by_its_interval() {
+    let with = |trials, keys| verdict(chi_squared(trials, keys));
+    assert_eq!(with(5000, json!({ "bound": "10.7" })), Verdict::Holds);
+    assert_eq!(with(5000, json!({ "bound": "9.3" })), Verdict::Violated);
+    assert_eq!(with(5000, json!({ "bound": "T - 1" })), Verdict::Undecided);
+    assert_eq!(
+        with(5000, json!({ "bound": "T - 1", "side": "exact", "tolerance": 0.07 })),
+        Verdict::Holds
+    );
+    assert_eq!(
+        with(5000, json!({ "bound": "12", "side": "exact", "tolerance": 0.07 })),
+        Verdict::Violated
+    );
+    assert_eq!(with(1, json!({ "bound": "1e6" })), Verdict::Undecided);
+}
+
+#[test]
+fn quantiles_and_paths_are_judged_by_their_exceedances() {
+    // The law's 90%, 95% and 99% points are 15.99, 18.31 and 23.21.
+    let with = |bound, of| verdict(chi_squared(5000, json!({ "bound": bound, "of": of })));
+    assert_eq!(with("23.21", "quantile"), Verdict::Holds);
+    assert_eq!(with("18.31", "quantile"), Verdict::Undecided);
+    assert_eq!(with("15.99", "quantile"), Verdict::Violated);
+    assert_eq!(with("23.21", "every-path"), Verdict::Violated);
+    assert_eq!(with("70", "every-path"), Verdict::Holds);
+    let ratio =
+        first_cell(chi_squared(5000, json!({ "bound": "18.31", "xi": 0.05 }))).claim.unwrap().ratio;
+    assert!((ratio.unwrap() - 1.0).abs() < 0.05);
+}
+
+#[test]
+fn a_rate_is_judged_by_its_slope() {
+    let with = |keys| verdict(chi_squared(200, keys).sweep("horizon", &[101.0, 401.0]).unwrap());
+    assert_eq!(with(json!({ "rate": "T", "side": "exact" })), Verdict::Holds);
+    assert_eq!(with(json!({ "rate": "sqrt(T)" })), Verdict::Violated);
+    assert_eq!(with(json!({ "rate": "T^2" })), Verdict::Holds);
+    assert_eq!(with(json!({ "rate": "T^2", "side": "exact" })), Verdict::Violated);
+}
+
+#[test]
+fn the_built_in_bound_knows_what_it_covers() {
+    let bound = |changes| first_cell(experiment(changes)).bound;
+    assert_eq!(bound(json!({})).statement, Some(Statement::Guan24Thm4));
+    assert_eq!(bound(json!({ "trials": 64 })).verdict, Verdict::Holds);
+    assert_eq!(bound(json!({ "horizon": 3 })).verdict, Verdict::Vacuous);
+    let uncovered = [
+        (json!({ "kind": "osgd", "step": 2.5 }), "2/L1"),
+        (json!({ "kind": "osgd", "step": "1/t" }), "depends on t"),
+        (json!({ "kind": "osgd", "delay": 1 }), "delayed"),
+        (json!({ "kind": "two-point", "difference": "central" }), "central"),
+        (json!({ "kind": "one-point", "directions": "gaussian" }), "directions"),
+        (json!({ "kind": "running-adagrad" }), "no bound is proved"),
+    ];
+    for (learner, reason) in uncovered {
+        let bound = bound(json!({ "learner": [learner] }));
+        assert_eq!((bound.verdict, bound.value), (Verdict::NotApplicable, None));
+        assert!(bound.reason.as_ref().unwrap().contains(reason), "{bound:?}");
+    }
+}
