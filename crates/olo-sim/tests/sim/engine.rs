@@ -160,7 +160,7 @@ fn a_diverging_trial_spoils_no_other() {
     let learner = json!([{ "kind": "osgd", "step": 0.02 }]);
     let claim = json!({ "metric": "loss", "bound": "1e9" });
     let unstable = experiment(
-        json!({ "loss": { "kind": "quartic" }, "noise": { "gradient": 11 }, "trials": 40, "learner": learner, "claim": claim }),
+        json!({ "loss": { "kind": "quartic" }, "noise": { "gradient": 17 }, "trials": 40, "learner": learner, "claim": claim }),
     );
     let plan = Plan::new(unstable).unwrap();
     let results = plan.run(&Options::default()).unwrap();

@@ -33,8 +33,7 @@ fn intervals_match_the_references() {
     ] {
         assert_close(student_quantile(freedom, risk), quantile, 1e-6);
     }
-    // Beyond 5000 degrees of freedom it errs slightly on the safe side.
-    assert!((1.959964..1.9605).contains(&student_quantile(10_000_000, 0.05)));
+    assert_close(student_quantile(100_000_000, 0.05), 1.959964, 1e-6);
     for (hits, trials, risk, low, high) in [
         (0, 400, 1e-05, 0.0, 0.030054293385716715),
         (3, 10, 0.05, 0.06673951117773447, 0.6524528500599973),

@@ -2,6 +2,8 @@
 //!
 //! A `risk` is the chance that an interval misses the truth, half of it on each side.
 
+mod beta;
+
 use olo_core::{Real, vector};
 use serde::{Deserialize, Serialize};
 
@@ -132,25 +134,19 @@ impl vector::Vector for Centred<'_> {
     }
 }
 
-/// The `t` that the absolute value of Student's law exceeds with probability `risk`, rounded up in
-/// its seventh digit or so, which hides the last bits of the platform's maths library.
+/// The `t` that the absolute value of Student's law exceeds with probability `risk`.
 pub fn student_quantile(degrees_of_freedom: u64, risk: f64) -> f64 {
-    if degrees_of_freedom == 0 || risk.is_nan() || risk <= 0.0 {
-        return f64::INFINITY;
-    }
-    // Beyond this the law hardly changes, and the incomplete beta function changes its method.
-    let freedom = degrees_of_freedom.min(5000) as f64;
-    let x = puruspe::invbetai(risk.min(1.0), freedom / 2.0, 0.5);
-    f64::from(((freedom * (1.0 - x) / x).sqrt() as f32).next_up())
+    // Beyond this the law hardly changes, and the beta function loses digits.
+    let freedom = degrees_of_freedom.clamp(1, 10_000_000) as f64;
+    let x = if degrees_of_freedom > 0 { beta::quantile(risk, freedom / 2.0, 0.5) } else { 0.0 };
+    (freedom * (1.0 - x) / x).sqrt()
 }
 
 /// Clopper and Pearson's exact interval for the probability of an event seen in `hits` of `trials`.
 pub fn proportion_interval(hits: u64, trials: u64, risk: f64) -> Interval {
     let lower_limit = |hits: u64| match hits {
         0 => 0.0,
-        _ => {
-            puruspe::invbetai((risk / 2.0).clamp(0.0, 0.5), hits as f64, (trials - hits + 1) as f64)
-        }
+        _ => beta::quantile(risk / 2.0, hits as f64, (trials - hits + 1) as f64),
     };
     let hits = hits.min(trials);
     Interval { low: lower_limit(hits), high: 1.0 - lower_limit(trials - hits) }
