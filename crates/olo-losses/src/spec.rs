@@ -88,6 +88,7 @@ registry! {
     GemanMcClure as "geman-mcclure": "The sum of z_i^2/(1 + z_i^2). A smooth and bounded robust loss.",
     Chain: "Carmon's chain F_d, unscaled. A gradient reveals one more coordinate at most.",
     Data: "Round t is row t of a table, under a linear model whose weights are x. It takes no drift.",
+    Formula: "A formula of your own, with its exact gradient.",
     Scaled: "scale times another loss, plus offset.",
     Sum: "The sum of losses that share their minimiser.",
     Mismatched: "The counterexample in which the minimisers of weak pseudo-convexity and of the path length differ, and regret is linear. One dimension, no drift.",

@@ -5,6 +5,7 @@ mod constants;
 mod data;
 mod drifts;
 mod files;
+mod formulas;
 mod hard;
 mod lanes;
 mod values;
