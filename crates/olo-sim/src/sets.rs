@@ -125,14 +125,9 @@ fn ellipsoid(
             parameter::length("semi_axes", semi_axes.len(), dimension)?;
             Ellipsoid::new(semi_axes)
         }
-        #[cfg(feature = "ellipsoid")]
         (None, Some(rows)) => {
             parameter::length("matrix", rows.len(), dimension)?;
             Ellipsoid::from_matrix(rows)
-        }
-        #[cfg(not(feature = "ellipsoid"))]
-        (None, Some(_)) => {
-            Err(InvalidParameter::new("matrix", "needs olo-sim's feature `ellipsoid`"))
         }
         (None, None) => Err(InvalidParameter::new("semi_axes", "or `matrix` must be given")),
         (Some(_), Some(_)) => {

@@ -1,7 +1,7 @@
 use olo_core::set::{Ellipsoid, Set};
-use olo_core::vector::dot;
+use olo_core::vector::{distance, dot};
 
-use crate::set_laws::{Points, assert_laws, distance, minus, projected};
+use crate::set_laws::{Points, assert_laws, minus, projected};
 
 #[test]
 fn a_matrix_gives_the_turned_ellipsoid() {

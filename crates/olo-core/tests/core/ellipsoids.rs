@@ -1,7 +1,7 @@
 use olo_core::set::Ellipsoid;
-use olo_core::vector::norm;
+use olo_core::vector::{distance, norm};
 
-use crate::set_laws::{Points, assert_laws, distance, projected, root};
+use crate::set_laws::{Points, assert_laws, projected, root};
 use crate::sets::assert_projects;
 
 #[test]

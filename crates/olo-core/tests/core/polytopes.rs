@@ -1,7 +1,7 @@
 use olo_core::set::{HalfSpace, L1Ball, Set, Simplex};
-use olo_core::vector::{dot, norm};
+use olo_core::vector::{distance, dot, norm};
 
-use crate::set_laws::{Points, assert_laws, distance, projected, root};
+use crate::set_laws::{Points, assert_laws, projected, root};
 use crate::sets::assert_projects;
 
 const HUGE: f64 = 1.7e308;

@@ -2,7 +2,7 @@
 
 use olo_core::random::{Batch, Normals, Purpose};
 use olo_core::set::Set;
-use olo_core::vector::{dot, norm};
+use olo_core::vector::{distance, dot, norm};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -20,10 +20,6 @@ impl Points {
 
 pub fn minus(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
-}
-
-pub fn distance(a: &[f64], b: &[f64]) -> f64 {
-    norm(&minus(a, b)[..])
 }
 
 pub fn projected(set: &impl Set, x: &[f64]) -> Vec<f64> {
