@@ -8,7 +8,7 @@ use olo_core::{
 };
 
 use crate::drift::{Course, Cursor};
-use crate::moved::MovedSequence;
+use crate::moved::{Manner, MovedSequence};
 use crate::{Drift, Loss, Setting, spec, stated};
 
 /// The losses `f_t(x) = loss(x - u_t)`, where `drift` moves `u_t`.
@@ -77,7 +77,7 @@ impl<T: Real, L: Loss> Start<T> for Drifting<L> {
         let cursor = self.course.cursor();
         let shifted = Box::new(ShiftedLoss { loss: &self.loss, cursor, minimum: self.minimum() });
         if self.course.is_adaptive() {
-            return Box::new(MovedSequence::new(shifted, &self.course, batch));
+            return Box::new(MovedSequence::new(shifted, Manner::Oblivious, &self.course, batch));
         }
         shifted
     }

@@ -19,16 +19,33 @@ pub fn moved(
     drift: &Drift,
     setting: &Setting,
 ) -> Result<Arc<dyn Instance>, InvalidParameter> {
+    moved_as(inner, Manner::Reactive, drift, setting)
+}
+
+/// Whether the losses under a drift look at the learner's iterate. Shifting it costs a pass.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Manner {
+    Reactive,
+    Oblivious,
+}
+
+pub(crate) fn moved_as(
+    inner: Arc<dyn Instance>,
+    manner: Manner,
+    drift: &Drift,
+    setting: &Setting,
+) -> Result<Arc<dyn Instance>, InvalidParameter> {
     setting.check()?;
     if *drift == Drift::default() {
         return Ok(inner);
     }
     let offset = olo_core::vector::norm(&setting.center()[..]);
-    Ok(Arc::new(Moved { inner, course: Course::new(drift, setting)?, offset }))
+    Ok(Arc::new(Moved { inner, manner, course: Course::new(drift, setting)?, offset }))
 }
 
 struct Moved {
     inner: Arc<dyn Instance>,
+    manner: Manner,
     course: Course,
     /// The distance from the origin to the set's centre.
     offset: f64,
@@ -36,7 +53,7 @@ struct Moved {
 
 impl Instance for Moved {
     fn sequence(&self, trial: Batch) -> Box<dyn Sequence + '_> {
-        Box::new(MovedSequence::new(self.inner.sequence(trial), &self.course, trial))
+        Box::new(MovedSequence::new(self.inner.sequence(trial), self.manner, &self.course, trial))
     }
 
     fn constants(&self) -> Constants {
@@ -75,7 +92,12 @@ where
     for<'a> dyn OnLanes + 'a: Start<T>,
 {
     fn start(&self, batch: Batch<T>) -> Box<dyn Sequence<T> + '_> {
-        Box::new(MovedSequence::new(start_on_lanes(&*self.inner, batch), &self.course, batch))
+        Box::new(MovedSequence::new(
+            start_on_lanes(&*self.inner, batch),
+            self.manner,
+            &self.course,
+            batch,
+        ))
     }
 }
 
@@ -92,6 +114,7 @@ where
 
 pub(crate) struct MovedSequence<'a, T: Real> {
     inner: Box<dyn Sequence<T> + 'a>,
+    manner: Manner,
     tracker: Tracker<'a, T>,
     stays_inside: bool,
 }
@@ -99,17 +122,20 @@ pub(crate) struct MovedSequence<'a, T: Real> {
 impl<'a, T: Real> MovedSequence<'a, T> {
     pub(crate) fn new(
         inner: Box<dyn Sequence<T> + 'a>,
+        manner: Manner,
         course: &'a Course,
         batch: Batch<T>,
     ) -> Self {
-        Self { inner, tracker: course.tracker(batch), stays_inside: course.stays_inside() }
+        Self { inner, manner, tracker: course.tracker(batch), stays_inside: course.stays_inside() }
     }
 }
 
 impl<T: Real> Sequence<T> for MovedSequence<'_, T> {
     fn begin_round(&mut self, round: u64, iterate: &[T]) -> Option<f64> {
         self.tracker.advance(round, iterate);
-        self.inner.begin_round(round, self.tracker.shift(iterate)).filter(|_| self.stays_inside)
+        let iterate =
+            if self.manner == Manner::Reactive { self.tracker.shift(iterate) } else { iterate };
+        self.inner.begin_round(round, iterate).filter(|_| self.stays_inside)
     }
 
     fn evaluate(&mut self, x: &[T], gradient: Option<&mut [T]>) -> Evaluation<T> {

@@ -10,9 +10,10 @@ use olo_core::{Constant, InvalidParameter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::moved::{Manner, moved_as};
 use crate::spec::{Built, Kind};
 use crate::stated::{MAX_GAP, PATH_LENGTH, VARIATION, W, without_minimiser};
-use crate::{Drift, Setting, moved};
+use crate::{Drift, Setting};
 use declared::Compiled;
 pub use declared::{Declared, Quantity};
 use typed::Typed;
@@ -98,7 +99,7 @@ impl Kind for Formula {
         typed.declared.dedup();
 
         let changes = drifts || typed.changes();
-        let instance = moved(Arc::new(typed), drift, setting)?;
+        let instance = moved_as(Arc::new(typed), Manner::Oblivious, drift, setting)?;
         audit::audit(self, &*instance, &declared, changes, setting)?;
         Ok(instance)
     }
