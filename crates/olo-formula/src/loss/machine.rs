@@ -137,6 +137,15 @@ impl<'a, T: Real> Machine<'a, T> {
                 let out = &mut output[place.at(first)..][..count];
                 tile::combine(Binary::Chain, tile.read_both(&self.cells, operands), out);
             }
+            Instruction::StoreScaled(place, operands, scale) => {
+                let scale = tile.read(&self.cells, scale)[0];
+                zip(
+                    tile.read_both(&self.cells, operands),
+                    &mut output[place.at(first)..][..count],
+                    #[inline(always)]
+                    |_, a, b| Binary::Chain.apply(Binary::Chain.apply(a, b), scale),
+                );
+            }
             Instruction::Accumulate(place @ Place { stride: 0 | 1, .. }, operands) => zip(
                 tile.read_both(&self.cells, operands),
                 &mut output[place.at(first)..][..count],

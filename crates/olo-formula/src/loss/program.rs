@@ -43,6 +43,8 @@ pub enum Instruction {
     Dot(usize, [Operand; 2]),
     /// Writes a product to the output.
     Store(Place, [Operand; 2]),
+    /// Writes to the output the product of two tiles and then one number.
+    StoreScaled(Place, [Operand; 2], Operand),
     /// Adds a product to the output.
     Accumulate(Place, [Operand; 2]),
 }
@@ -189,7 +191,8 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     fn pass(&mut self, terms: Terms, goals: &[Goal]) {
         let (graph, pace) = (self.graph, self.pace);
-        let roots: Vec<Id> = goals.iter().flat_map(|&goal| self.needs(goal)).collect();
+        let product = self.last_product(goals);
+        let roots: Vec<Id> = goals.iter().flat_map(|&goal| self.needs(goal, product)).collect();
         let computed = |id: Id| graph[id].indexed && self.in_place(id).is_none();
         let nodes = reachable(graph, roots.iter().copied(), pace, computed);
         let operands = |id: Id| graph[id].node.operands().filter(move |_| graph[id].pace == pace);
@@ -207,7 +210,7 @@ impl Compiler<'_> {
                 }
             }
         }
-        instructions.extend(goals.iter().map(|&goal| self.reach(goal)));
+        instructions.extend(goals.iter().map(|&goal| self.reach(goal, product)));
         self.spare_tiles.extend(nodes.iter().filter_map(|id| self.cells.remove(id)));
         self.program.passes.push(Pass { terms, instructions });
     }
@@ -222,23 +225,44 @@ impl Compiler<'_> {
         }
     }
 
-    fn needs(&self, goal: Goal) -> [Id; 2] {
+    fn needs(&self, goal: Goal, product: Option<[Id; 2]>) -> [Id; 2] {
         match goal {
             Goal::Reduce(_, reduction, body) => self.factors(reduction, body).unwrap_or([body; 2]),
-            Goal::Output(output) => output.factors,
+            Goal::Output(output) => product.unwrap_or(output.factors),
         }
     }
 
-    fn reach(&mut self, goal: Goal) -> Instruction {
-        let operands = self.needs(goal).map(|id| self.operand(id));
+    /// The factors of a gradient's last product, if this pass can form it while it stores.
+    fn last_product(&self, goals: &[Goal]) -> Option<[Id; 2]> {
+        let mut outputs = goals.iter().filter_map(|goal| match goal {
+            Goal::Output(output) => Some(output),
+            Goal::Reduce(..) => None,
+        });
+        let output = outputs.next().filter(|_| outputs.next().is_none())?;
+        let stores = self.pace == Pace::Query && !self.output_is_set && output.place == Place::OWN;
+        match self.graph[output.factors[0]].node {
+            Node::Binary(Binary::Chain, a, b)
+                if stores && output.terms.count == self.layout.dimension =>
+            {
+                Some([a, b]).filter(|_| self.graph[a].indexed && self.graph[b].indexed)
+            }
+            _ => None,
+        }
+    }
+
+    fn reach(&mut self, goal: Goal, product: Option<[Id; 2]>) -> Instruction {
+        let operands = self.needs(goal, product).map(|id| self.operand(id));
         match goal {
             Goal::Reduce(id, reduction, body) => match self.factors(reduction, body) {
                 Some(_) => Instruction::Dot(self.cell(id), operands),
                 None => Instruction::Reduce(self.cell(id), reduction, operands[0]),
             },
             // Each entry of a slower pace is written once.
-            Goal::Output(Output { terms, place, .. }) => {
+            Goal::Output(Output { terms, place, factors: [_, coefficient] }) => {
                 let first = !std::mem::replace(&mut self.output_is_set, true);
+                if product.is_some() {
+                    return Instruction::StoreScaled(place, operands, self.operand(coefficient));
+                }
                 if self.pace != Pace::Query || (first && terms.count == self.layout.dimension) {
                     return Instruction::Store(place, operands);
                 }
