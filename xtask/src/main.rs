@@ -1,5 +1,6 @@
 //! The project's own commands, run as `cargo xtask`. Each has a module.
 
+mod figures;
 mod verify;
 
 use std::process::ExitCode;
@@ -13,10 +14,13 @@ enum Task {
     /// Check every statement of both papers: the same as `olo verify`
     #[command(disable_help_flag = true)]
     Verify(verify::Args),
+    /// Draw the pictures of the docs, into docs/figures
+    Figures,
 }
 
 fn main() -> ExitCode {
     match Task::parse() {
         Task::Verify(args) => args.run(),
+        Task::Figures => olo_cli::exit_code(figures::run()),
     }
 }
