@@ -60,6 +60,12 @@ impl Progress {
     }
 }
 
+impl olo_verify::Monitor for Progress {
+    fn advance(&self, work: u64) {
+        Self::advance(self, work);
+    }
+}
+
 impl Drop for Progress {
     fn drop(&mut self) {
         if let Some((stop, reporter)) = self.reporter.take() {

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use olo_sim::statistics::Interval;
+
 use crate::number;
 
 /// One field of a row.
@@ -15,6 +17,12 @@ pub enum Field<'a> {
     Count(u64),
     /// No value.
     Empty,
+}
+
+impl Field<'_> {
+    pub(crate) fn ends(interval: Option<Interval>) -> [Self; 2] {
+        [interval.map(|of| of.low).into(), interval.map(|of| of.high).into()]
+    }
 }
 
 impl<'a> From<&'a str> for Field<'a> {

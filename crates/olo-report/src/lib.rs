@@ -4,10 +4,13 @@ mod csv;
 mod figure;
 mod file;
 pub mod number;
+mod outline;
 mod page;
+mod selection;
 pub mod study;
 mod table;
 pub mod text;
+pub mod verification;
 
 pub use crate::csv::{Csv, Field};
 pub use figure::{Axis, Figure, Series};

@@ -1,5 +1,7 @@
 //! Numbers as people read them.
 
+use olo_sim::statistics::Interval;
+
 /// Rounds to `digits` significant digits, but keeps whole numbers below ten million whole.
 ///
 /// ```
@@ -67,6 +69,17 @@ pub fn with_error(value: f64, error: f64) -> String {
     let of_value = exponent(&format!("{value:.12e}")).unwrap_or(of_error);
     let digits = (of_value - of_error + 2).clamp(1, 6).unsigned_abs();
     format!("{} ± {}", significant(value, digits), significant(error, 2))
+}
+
+/// A value with half the width of its interval.
+pub(crate) fn estimate(value: f64, interval: Option<Interval>) -> String {
+    with_error(value, interval.map_or(0.0, |interval| interval.high / 2.0 - interval.low / 2.0))
+}
+
+/// So many decimals, and no sign on zero.
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
 }
 
 /// The power of ten in a number's scientific form; none for NaN and the infinities.

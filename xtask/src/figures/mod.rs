@@ -1,5 +1,6 @@
 //! `cargo xtask figures`, which draws the pictures of the docs.
 
+mod headline;
 mod losses;
 
 use std::path::{Path, PathBuf};
@@ -21,7 +22,8 @@ fn folder() -> PathBuf {
 }
 
 fn figures() -> Result<Vec<(String, Figure)>, Error> {
-    let figures = losses::figures()?;
+    let mut figures = losses::figures()?;
+    figures.push(("gao18-thm1", headline::figure()?));
     Ok(figures.into_iter().map(|(name, figure)| (format!("{name}.svg"), figure)).collect())
 }
 

@@ -4,11 +4,13 @@ mod bound;
 mod run;
 mod stream;
 mod tune;
+mod verify;
 
 use crate::{Error, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Verify(verify::Args),
     Run(run::Args),
     Bound(bound::Args),
     Stream(stream::Args),
@@ -18,6 +20,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<Outcome, Error> {
         match self {
+            Self::Verify(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Bound(args) => args.run(),
             Self::Stream(args) => args.run(),

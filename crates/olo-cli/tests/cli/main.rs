@@ -5,3 +5,4 @@ mod bound;
 pub mod sandbox;
 mod stream;
 mod usage;
+mod verify;

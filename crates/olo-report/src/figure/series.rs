@@ -1,6 +1,7 @@
 //! What is drawn on the axes.
 
 use maud::{Markup, html};
+use olo_sim::statistics::Interval;
 
 use super::{Frame, Point, outline, px};
 
@@ -84,6 +85,19 @@ impl Series {
         self
     }
 
+    /// The same, where some points have no interval.
+    pub(crate) fn estimated(self, intervals: impl Iterator<Item = Option<Interval>>) -> Self {
+        let ends = |interval: Interval| (interval.low, interval.high);
+        self.intervals(intervals.map(|interval| interval.map_or((f64::NAN, f64::NAN), ends)))
+    }
+
+    /// Draws it in black, as suits a bound that several series share.
+    #[must_use]
+    pub fn black(self) -> Self {
+        // Black is the last colour, and this number pairs it with a diamond.
+        self.look(27)
+    }
+
     /// Chooses the colour and marker by number, so that a bound can match what it bounds.
     #[must_use]
     pub fn look(mut self, number: usize) -> Self {
@@ -91,7 +105,7 @@ impl Series {
         self
     }
 
-    /// Makes the line broad and pale, so that it still shows under another that follows it closely.
+    /// Makes the line broad and pale, so that another that follows it closely shows through.
     #[must_use]
     pub fn broad(mut self) -> Self {
         self.is_broad = true;
@@ -173,9 +187,9 @@ impl Series {
             Kind::Points => (1.4, None),
             Kind::Bound => (1.4, Some("6 3.5")),
             Kind::Guide => (1.4, Some("1.5 3")),
-            Kind::Path => (1.0, None),
+            Kind::Path => (0.8, None),
         };
-        let (width, opacity) = if self.is_broad { (4.5, Some(0.4)) } else { (width, None) };
+        let (width, opacity) = if self.is_broad { (4.5, Some(0.6)) } else { (width, None) };
         html! {
             path fill="none" stroke-width=(width) stroke-opacity=[opacity] stroke-dasharray=[dashes]
                 d=(data) {}

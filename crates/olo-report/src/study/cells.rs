@@ -2,10 +2,10 @@
 
 use olo_sim::{CellResult, Metric, Results, Verdict};
 
-use super::naming::{
-    self, GridColumns, badge, distinct, estimate, group_by, metric_name, optional,
-};
-use super::outline::Outline;
+use super::naming::{self, GridColumns, badge, metric_name, optional};
+use crate::number::estimate;
+use crate::outline::Outline;
+use crate::selection::{choose, distinct, group_by, spread};
 use crate::text::counted;
 use crate::{Cell, Column, Table, Tone};
 
@@ -21,17 +21,16 @@ pub(super) fn add(outline: &mut Outline, results: &Results) {
     let groups = if by_learner {
         group_by(all, |cell| &cell.name)
     } else {
-        group_by(naming::choose(&all, outline.most_rows(), troubled), |cell| cell.headline())
+        group_by(choose(&all, outline.most_rows(), troubled), |cell| cell.headline())
     };
     let groups: Vec<_> = groups.iter().collect();
-    let groups = naming::choose(&groups, outline.most_rows() / 4, |group| {
-        group.iter().any(|cell| troubled(cell))
-    });
+    let groups =
+        choose(&groups, outline.most_rows() / 4, |group| group.iter().any(|cell| troubled(cell)));
 
     let mut shown = 0;
     for group in &groups {
         let room = if by_learner { outline.most_rows() / groups.len() } else { group.len() };
-        let cells = naming::choose(group, room, troubled);
+        let cells = choose(group, room, troubled);
         shown += cells.len();
         if by_learner {
             outline.subheading(&group[0].name);
@@ -142,7 +141,7 @@ fn add_declared(outline: &mut Outline, results: &Results) {
 
 fn add_failures(outline: &mut Outline, results: &Results) {
     let failing: Vec<_> = results.cells.iter().filter(|cell| cell.failed > 0).collect();
-    for cell in naming::spread(&failing, MOST_FAILING_CELLS) {
+    for cell in spread(&failing, MOST_FAILING_CELLS) {
         let first = cell.failures.iter().take(3);
         let first =
             first.map(|failure| format!("trial {} in round {}", failure.trial, failure.round));

@@ -2,10 +2,11 @@
 
 use olo_sim::{Claim, ClaimResult, Of, Results, Side, Verdict};
 
-use super::naming::{self, GridColumns, badge, distinct, estimate, metric_name, optional};
-use super::outline::Outline;
+use super::naming::{self, GridColumns, badge, metric_name, optional};
 use super::slopes;
-use crate::number::significant;
+use crate::number::{estimate, significant};
+use crate::outline::Outline;
+use crate::selection::{choose, distinct};
 use crate::{Cell, Column, Table};
 
 pub(super) fn add(outline: &mut Outline, results: &Results) {
@@ -41,7 +42,7 @@ pub(super) fn add(outline: &mut Outline, results: &Results) {
 }
 
 /// The claim in a few words, such as "mean dynamic regret <= K sqrt(T)".
-pub(crate) fn wording(claim: &Claim) -> String {
+pub(super) fn wording(claim: &Claim) -> String {
     let metric = claim.metric.map(metric_name).unwrap_or_default();
     let (relation, growth) = match claim.side.unwrap_or_default() {
         Side::Upper => ("<=", "no faster than"),
@@ -73,7 +74,7 @@ fn add_cells(outline: &mut Outline, results: &Results, result: &ClaimResult, mos
     let mut table = Table::new(columns);
 
     let places: Vec<_> = (0..results.cells.len()).collect();
-    let shown = naming::choose(&places, most_rows, |place| result.cell == Some(place));
+    let shown = choose(&places, most_rows, |place| result.cell == Some(place));
     for cell in shown.iter().map(|&place| &results.cells[place]) {
         let Some(judgement) = &cell.claim else { continue };
         let measured = judgement.measured.map(|measured| estimate(measured, judgement.interval));

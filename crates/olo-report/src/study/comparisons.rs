@@ -2,8 +2,10 @@
 
 use olo_sim::{CellResult, Comparison, Gap, Results};
 
-use super::naming::{self, estimate, group_by, key_within_learner, metric_name};
-use super::outline::Outline;
+use super::naming::{self, key_within_learner, metric_name};
+use crate::number::estimate;
+use crate::outline::Outline;
+use crate::selection::{choose, group_by, spread};
 use crate::{Cell, Column, Table, Tone};
 
 pub(super) fn add(outline: &mut Outline, results: &Results) {
@@ -18,11 +20,11 @@ pub(super) fn add(outline: &mut Outline, results: &Results) {
     columns.extend(metrics.iter().map(|&metric| Column::number(metric_name(metric))));
     let mut table = Table::new(columns);
     let (mut shown, mut unclear) = (0, false);
-    for point in naming::spread(&points, most_points) {
+    for point in spread(&points, most_points) {
         let mut places: Vec<_> = rivals(point[0]).collect();
         places.sort_unstable();
         let is_best = |place| point.iter().any(|comparison| comparison.best == place);
-        for (row, place) in naming::choose(&places, most_rows, is_best).into_iter().enumerate() {
+        for (row, place) in choose(&places, most_rows, is_best).into_iter().enumerate() {
             let Some(cell) = results.cells.get(place) else { continue };
             let shared = naming::swept(&results.study, cell)
                 .filter(|(key, _)| row == 0 && key_within_learner(key).is_none());

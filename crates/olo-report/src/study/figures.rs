@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use olo_sim::{CellResult, Metric, Results};
 
-use super::naming::{self, GridColumns, group_by, key_within_learner, spread, symbol};
+use super::naming::{self, GridColumns, key_within_learner, symbol};
 use super::plots::Plotter;
 use crate::Figure;
+use crate::selection::{group_by, spread};
 
 /// The most figures of one kind and metric.
 const MOST_FIGURES: usize = 8;

@@ -16,18 +16,17 @@
 mod cells;
 mod claim;
 mod comparisons;
-pub(crate) mod figures;
-pub(crate) mod naming;
-mod outline;
-pub(crate) mod plots;
-pub(crate) mod setup;
+mod figures;
+mod naming;
+mod plots;
+mod setup;
 mod slopes;
 mod tidy;
 
 use olo_sim::Results;
 
+use crate::outline::Outline;
 use crate::{File, Page};
-use outline::Outline;
 
 /// The tables for a terminal: each cell beside its bound, the slopes, the comparison of the
 /// learners and the verdict on the claim.

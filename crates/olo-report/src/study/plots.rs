@@ -3,7 +3,7 @@
 use olo_sim::{CellResult, Judgement, Metric, Results, Side, Slope};
 
 use super::naming::{self, key_within_learner, metric_name, symbol};
-use super::slopes::rounded;
+use crate::number::fixed;
 use crate::{Axis, Figure, Series};
 
 /// If the largest final value is this many times the smallest, a linear axis would hide the latter.
@@ -80,16 +80,13 @@ impl<'a> Plotter<'a> {
             let summaries = line.iter().map(|(x, cell)| (*x, cell.metrics.get(&metric)));
             let means: Vec<_> =
                 summaries.clone().map(|(x, of)| (x, of.map_or(f64::NAN, |of| of.mean))).collect();
-            let intervals = summaries.map(|(_, summary)| {
-                let interval = summary.and_then(|summary| summary.interval);
-                interval.map_or((f64::NAN, f64::NAN), |interval| (interval.low, interval.high))
-            });
+            let intervals = summaries.map(|(_, summary)| summary?.interval);
             let any_failed = line.iter().any(|(_, cell)| cell.failed > 0);
             let slope = self.slope(line, along, metric);
             let label =
                 with_slope(self.label(line[0].1, any_failed, along), slope.map(|of| of.slope));
             figure =
-                figure.with(Series::points(label, means.clone()).intervals(intervals).look(look));
+                figure.with(Series::points(label, means.clone()).estimated(intervals).look(look));
 
             let limit =
                 |&(x, cell): &(f64, &CellResult)| Some((x, self.limit(cell, metric)?.1.value?));
@@ -129,10 +126,11 @@ impl<'a> Plotter<'a> {
         } else {
             Figure::new(Axis::linear("round t"), Axis::linear("x"))
         };
+        figure = figure.with(series("learner", &trace.learner));
         if !trace.minimiser.is_empty() {
-            figure = figure.with(series("minimiser", &trace.minimiser).look(1).broad());
+            figure = figure.with(series("minimiser", &trace.minimiser).broad());
         }
-        Some(figure.with(series("learner", &trace.learner).look(0)))
+        Some(figure)
     }
 
     /// What a cell's metric is held to, with a name for the legend. A claim comes before a bound.
@@ -197,5 +195,8 @@ fn summed(metric: Metric) -> String {
 }
 
 fn with_slope(label: String, slope: Option<f64>) -> String {
-    slope.map_or_else(|| label.clone(), |slope| format!("{label} (slope {})", rounded(slope, 2)))
+    slope.map_or_else(
+        || label.clone(),
+        |slope| format!("{label} (slope {})", fixed(slope, 2).replace('-', "−")),
+    )
 }

@@ -3,9 +3,10 @@
 use olo_sim::{CellResult, Results, Study};
 use serde_json::Value;
 
-use super::naming::{self, spread};
-use super::outline::Outline;
+use super::naming::{self};
 use crate::number::short;
+use crate::outline::Outline;
+use crate::selection::spread;
 use crate::{Column, Table};
 
 /// A longer list is cut short.
@@ -35,7 +36,7 @@ pub(super) fn title(study: &Study) -> String {
 }
 
 /// The experiment's keys and values, as a file would have them.
-pub(crate) fn experiment(study: &Study) -> Table {
+pub(super) fn experiment(study: &Study) -> Table {
     let mut table = Table::new([Column::name("key"), Column::text("value")]);
     for (key, value) in tree(study).as_object().into_iter().flatten() {
         match (key.as_str(), value) {
@@ -89,14 +90,14 @@ pub(super) fn add_parameters(outline: &mut Outline, results: &Results) {
     outline.selection(most, results.cells.len(), "cells", "results.json");
 }
 
-pub(crate) fn parameters(cell: &CellResult) -> String {
+pub(super) fn parameters(cell: &CellResult) -> String {
     let parameters = cell.parameters.iter().map(|(name, &value)| {
         format!("{name} = {}", cell.schedules.get(name).cloned().unwrap_or_else(|| short(value)))
     });
     parameters.collect::<Vec<_>>().join(", ")
 }
 
-pub(crate) fn constants(cell: &CellResult) -> String {
+pub(super) fn constants(cell: &CellResult) -> String {
     let constants = cell.constants.known().map(|(constant, value)| {
         let mark = if cell.declared.contains(&constant) { " (declared)" } else { "" };
         format!("{constant}\u{a0}=\u{a0}{}{mark}", short(value))

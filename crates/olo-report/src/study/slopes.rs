@@ -3,7 +3,9 @@
 use olo_sim::{Results, Slope, Verdict};
 
 use super::naming::{self, badge, metric_name, symbol};
-use super::outline::Outline;
+use crate::number::fixed;
+use crate::outline::Outline;
+use crate::selection::choose;
 use crate::{Cell, Column, Table};
 
 pub(super) fn add(outline: &mut Outline, results: &Results) {
@@ -25,7 +27,7 @@ pub(super) fn add_table(
     theory: &str,
     most_rows: usize,
 ) {
-    let shown = naming::choose(slopes, most_rows, |slope| slope.verdict == Some(Verdict::Violated));
+    let shown = choose(slopes, most_rows, |slope| slope.verdict == Some(Verdict::Violated));
     let mut table = Table::new([
         Column::text("learner"),
         Column::name("along"),
@@ -41,7 +43,7 @@ pub(super) fn add_table(
             naming::label(&results.study, cell, |key| key != slope.key).into(),
             symbol(&slope.key).into(),
             with_margin(slope).into(),
-            slope.theory.map(|theory| rounded(theory, 3)).unwrap_or_default().into(),
+            slope.theory.map(|theory| fixed(theory, 3)).unwrap_or_default().into(),
             slope.verdict.map_or(Cell::from(""), badge),
         ]);
     }
@@ -53,10 +55,5 @@ fn with_margin(slope: &Slope) -> String {
     let margin = slope.interval.map_or(0.0, |interval| (interval.high - interval.low) / 2.0);
     // Rounded up, so that a slope that chance affects never looks exact.
     let shown = (margin > 1e-9).then(|| format!(" ± {:.3}", (margin * 1e3).ceil() / 1e3));
-    rounded(slope.slope, 3) + &shown.unwrap_or_default()
-}
-
-pub(crate) fn rounded(slope: f64, decimals: usize) -> String {
-    let text = format!("{slope:.decimals$}");
-    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+    fixed(slope.slope, 3) + &shown.unwrap_or_default()
 }

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use olo_sim::statistics::Interval;
 use olo_sim::{Judgement, Results, Slope};
 
-use super::naming::{GridColumns, distinct};
+use super::naming::GridColumns;
+use crate::selection::distinct;
 use crate::{Csv, Field, File};
 
 pub(super) fn files(results: &Results) -> Vec<File<'_>> {
@@ -65,10 +66,6 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn ends<'f>(interval: Option<Interval>) -> [Field<'f>; 2] {
-    [interval.map(|of| of.low).into(), interval.map(|of| of.high).into()]
-}
-
 fn cells(results: &Results, file: &mut dyn Write) -> io::Result<()> {
     let header = "failed,metric,mean,stderr,low,high,min,q05,median,q95,max,\
                   bound,ratio,verdict,claim,claim_ratio,claim_verdict";
@@ -82,7 +79,7 @@ fn cells(results: &Results, file: &mut dyn Write) -> io::Result<()> {
             row.extend(
                 [summary.map(|of| of.mean), summary.and_then(|of| of.stderr)].map(Field::from),
             );
-            row.extend(ends(summary.and_then(|of| of.interval)));
+            row.extend(Field::ends(summary.and_then(|of| of.interval)));
             let quantiles = summary.map(|of| [of.min, of.q05, of.median, of.q95, of.max]);
             row.extend(quantiles.map_or([Field::Empty; 5], |values| values.map(Field::Number)));
             let concerns = |of: &&Judgement| of.metric.zip(metric).is_none_or(|(a, &b)| a == b);
@@ -105,7 +102,7 @@ fn curves(results: &Results, file: &mut dyn Write) -> io::Result<()> {
             for (index, (&round, &mean)) in cell.rounds.iter().zip(&summary.curve).enumerate() {
                 let band = summary.band.get(index).map(|&margin| Interval::around(mean, margin));
                 let row = [metric.name().into(), round.into(), mean.into()];
-                sheet.row(place, row.into_iter().chain(ends(band)))?;
+                sheet.row(place, row.into_iter().chain(Field::ends(band)))?;
             }
         }
     }
@@ -124,7 +121,7 @@ fn slopes(results: &Results, file: &mut dyn Write) -> io::Result<()> {
         let verdict = slope.verdict.map(|verdict| verdict.to_string());
         let row = [slope.metric.name().into(), slope.key.as_str().into(), slope.slope.into()];
         let judged = [slope.theory.into(), verdict.as_deref().into()];
-        sheet.row(first, row.into_iter().chain(ends(slope.interval)).chain(judged))?;
+        sheet.row(first, row.into_iter().chain(Field::ends(slope.interval)).chain(judged))?;
     }
     sheet.finish()
 }
@@ -136,7 +133,8 @@ fn comparisons(results: &Results, file: &mut dyn Write) -> io::Result<()> {
         let against =
             [comparison.metric.name().into(), (comparison.best as u64).into(), best.into()];
         for gap in &comparison.others {
-            let row = against.into_iter().chain([gap.difference.into()]).chain(ends(gap.interval));
+            let row =
+                against.into_iter().chain([gap.difference.into()]).chain(Field::ends(gap.interval));
             sheet.row(gap.cell, row.chain([if gap.clear { "true" } else { "false" }.into()]))?;
         }
     }

@@ -6,8 +6,8 @@ use olo_report::study;
 use olo_sim::{Results, Study};
 use serde_json::{Value, json};
 
-use crate::HOSTILE;
 use crate::figures::texts;
+use crate::{HOSTILE, contents};
 
 fn run(experiment: Value, sweeps: &[(&str, &[f64])]) -> Results {
     let study = Study { experiment: serde_json::from_value(experiment).unwrap(), sweeps: vec![] };
@@ -16,12 +16,7 @@ fn run(experiment: Value, sweeps: &[(&str, &[f64])]) -> Results {
 }
 
 fn files(results: &Results) -> BTreeMap<String, String> {
-    let files = study::files(results).into_iter().map(|file| {
-        let mut bytes = Vec::new();
-        file.write_to(&mut bytes).unwrap();
-        (file.name().to_owned(), String::from_utf8(bytes).unwrap())
-    });
-    files.collect()
+    contents(study::files(results))
 }
 
 fn rows(text: &str) -> Vec<BTreeMap<String, String>> {

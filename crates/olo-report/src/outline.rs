@@ -15,7 +15,7 @@ enum Part {
     Gap,
 }
 
-pub(super) struct Outline {
+pub struct Outline {
     is_terminal: bool,
     parts: Vec<Part>,
 }

@@ -1,0 +1,83 @@
+//! `olo verify`: every statement of both papers, run as an experiment.
+
+use std::path::{Path, PathBuf};
+
+use olo_report::text::paragraph;
+use olo_report::verification;
+use olo_verify::Suite;
+
+use crate::{Error, Outcome, Progress, Threads, output, suggest};
+
+const STORED_FINDINGS: &str = "verification.json";
+const PAGE: &str = "report.html";
+
+/// Run every statement of both papers as an experiment, and judge it
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run only the claims whose ids start with this, such as gao18 or guan24.thm4
+    #[arg(long, value_name = "PREFIX")]
+    only: Option<String>,
+    /// All randomness follows from this
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    threads: Threads,
+    /// Write report.html, with each claim's statement and plot, and its data into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Outcome, Error> {
+        let prefix = self.only.as_deref().unwrap_or_default();
+        let suite = self.threads.install(|| Suite::new(prefix, self.seed))?.map_err(explain)?;
+        self.out.as_deref().map(prepare_folder).transpose()?;
+
+        let progress = Progress::start("verifying", Some(suite.work()));
+        let findings = self.threads.install(|| suite.run(Some(&progress)))?.map_err(explain)?;
+        drop(progress);
+
+        // The verdicts come first, so that a folder that cannot be written does not lose them.
+        let json = output::json(&findings)?;
+        output::print(if self.json { json.clone() } else { verification::summary(&findings) })?;
+        if let Some(folder) = &self.out {
+            output::write_file(&folder.join(STORED_FINDINGS), json)?;
+            output::write_files(folder, verification::files(&findings))?;
+        }
+        if !self.json {
+            output::print(paragraph(&match &self.out {
+                Some(folder) => format!("The report is {}", folder.join(PAGE).display()),
+                None => {
+                    format!("For each statement and its plot, add --out DIR and open DIR/{PAGE}.")
+                }
+            }))?;
+        }
+        Ok(if findings.is_as_expected() { Outcome::Done } else { Outcome::Refuted })
+    }
+}
+
+/// Makes the folder before the work starts, and refuses to replace a report on something else.
+fn prepare_folder(folder: &Path) -> Result<(), Error> {
+    if folder.join(PAGE).exists() && !folder.join(STORED_FINDINGS).exists() {
+        let page = folder.join(PAGE);
+        let problem = "exists and is not from `olo verify`; choose another folder for --out";
+        return Err(Error::input(format!("{} {problem}", page.display())));
+    }
+    output::create_folder(folder)
+}
+
+fn explain(error: olo_verify::Error) -> Error {
+    let olo_verify::Error::NoSuchClaim(prefix) = &error else { return Error::input(error) };
+    let ids: Vec<_> = olo_verify::claims().iter().map(|claim| claim.id).collect();
+    let beginnings = ids.iter().flat_map(|id| id.match_indices('.').map(|(end, _)| &id[..end]));
+    let containing = ids.iter().copied().find(|id| id.contains(prefix.as_str()));
+    let advice =
+        match containing.or_else(|| suggest::closest(prefix, beginnings.chain(ids.clone()))) {
+            Some(id) => format!("did you mean `{id}`?"),
+            None => "ids start with gao18, guan24 or olo".into(),
+        };
+    Error::input(format!("--only: {error}; {advice}"))
+}

@@ -1,0 +1,133 @@
+//! The words in which verdicts are put, the same on a terminal and on a page.
+
+use olo_verify::{Comparison, Finding, Side, Standing, Verdict, Verification};
+
+use crate::number::{fixed, significant};
+use crate::selection::group_by;
+use crate::text::counted;
+use crate::{Cell, Tone};
+
+pub const HOW_TO_READ: &str = "Each row is the comparison in which its claim fares worst. The \
+    ratio is measured / bound. For a rate, the numbers are log-log slopes, compared within a tolerance.";
+
+pub const FINDINGS: (&str, &str) = (
+    "Findings about the papers, not failures of olo.",
+    "These statements are false as printed, so olo expects their counterexamples to violate them.",
+);
+
+/// What a verdict means, given what was known of the statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Confirmed,
+    Observed,
+    Refuted,
+    Unexpected,
+}
+
+impl Status {
+    pub fn of(finding: &Finding) -> Self {
+        match finding.standing {
+            _ if !finding.is_as_expected() => Self::Unexpected,
+            Standing::Proved => Self::Confirmed,
+            Standing::Observed => Self::Observed,
+            Standing::Refuted => Self::Refuted,
+        }
+    }
+
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Confirmed | Self::Observed => Tone::Good,
+            Self::Refuted => Tone::Finding,
+            Self::Unexpected => Tone::Bad,
+        }
+    }
+
+    /// The verdict in at most ten characters, with the mark of a footnote.
+    pub fn marked(self, finding: &Finding) -> String {
+        match self {
+            Self::Confirmed => finding.verdict.to_string(),
+            Self::Observed => format!("{} +", finding.verdict),
+            Self::Refuted => format!("{} *", finding.verdict),
+            Self::Unexpected => "UNEXPECTED".into(),
+        }
+    }
+
+    /// The verdict in words that need no footnote.
+    pub fn spelt_out(self, finding: &Finding) -> String {
+        match self {
+            Self::Confirmed => finding.verdict.to_string(),
+            Self::Observed => format!("{}, only observed", finding.verdict),
+            Self::Refuted => format!("{}: false as printed", finding.verdict),
+            Self::Unexpected => format!("UNEXPECTED: {}", finding.verdict),
+        }
+    }
+
+    pub fn badge(self, finding: &Finding) -> Cell {
+        Cell::badge(self.spelt_out(finding), self.tone())
+    }
+}
+
+pub fn by_source(verification: &Verification) -> Vec<(&str, Vec<&Finding>)> {
+    fn source(finding: &Finding) -> &str {
+        match finding.id.split('.').next().unwrap_or_default() {
+            "gao18" => "Gao, Li and Zhang (2018)",
+            "guan24" => "Guan, Zhou and Liang (2024)",
+            "olo" => "Beyond the papers",
+            other => other,
+        }
+    }
+    let groups = group_by(&verification.claims, |finding| source(finding));
+    groups.into_iter().map(|findings| (source(findings[0]), findings)).collect()
+}
+
+/// A measurement or a bound in at most eight characters, short of an exponent of three digits.
+pub fn brief(finding: &Finding, value: f64) -> String {
+    let text = if finding.plot.is_rate { fixed(value, 3) } else { significant(value, 4) };
+    if text.len() <= 8 { text } else { format!("{value:.1e}") }
+}
+
+/// A `bound`, led by the side from which it limits.
+pub fn limit(comparison: &Comparison, bound: String) -> String {
+    match comparison.side {
+        Side::Upper => format!("<= {bound}"),
+        Side::Lower => format!(">= {bound}"),
+        Side::Exact => format!("= {bound}"),
+    }
+}
+
+pub fn ratio(finding: &Finding) -> String {
+    match finding.ratio {
+        None if finding.plot.is_rate => "rate".into(),
+        None => String::new(),
+        Some(ratio) if ratio == 0.0 || (0.001..100.0).contains(&ratio.abs()) => fixed(ratio, 3),
+        Some(ratio) => format!("{ratio:.1e}"),
+    }
+}
+
+pub fn surprise(finding: &Finding) -> String {
+    let reason = finding.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    format!("the verdict is `{}`{reason}, and should be `{}`.", finding.verdict, finding.expected)
+}
+
+/// How the whole run went: a tone, a few words, and the rest.
+pub fn conclusion(verification: &Verification) -> (Tone, String, String) {
+    let claims = &verification.claims;
+    let count = |wanted: fn(&Finding) -> bool| claims.iter().filter(|it| wanted(it)).count() as u64;
+    let (all, seed) = (counted(claims.len() as u64, "claim"), verification.seed);
+    let unexpected = count(|finding| !finding.is_as_expected());
+    if unexpected > 0 {
+        let text = format!(
+            "This is a failure of olo, or a chance of at most {} in a run. Seed {seed}.",
+            olo_verify::RISK
+        );
+        return (
+            Tone::Bad,
+            format!("FAILED: an unexpected verdict on {unexpected} of {all}."),
+            text,
+        );
+    }
+    let holding = count(|finding| finding.verdict == Verdict::Holds);
+    let refuted = count(|finding| Status::of(finding) == Status::Refuted);
+    let text = format!("{all}: {holding} holding, {refuted} false as printed. Seed {seed}.");
+    (Tone::Good, "Every verdict is as expected.".into(), text)
+}

@@ -1,0 +1,86 @@
+//! Reports on a fixed verification, which has one finding of each kind.
+
+use olo_report::verification;
+use olo_verify::{Verdict, Verification};
+use serde_json::{Value, json};
+
+use crate::figures::texts;
+use crate::{HOSTILE, contents};
+
+fn finding(id: &str, standing: &str, verdict: &str, [measured, bound]: [f64; 2]) -> Value {
+    let is_rate = id.ends_with(".rate");
+    json!({
+        "id": id, "verdict": verdict, "expected": verdict, "standing": standing,
+        "ratio": (!is_rate).then_some(measured / bound),
+        "correction": id.strip_suffix(".printed"),
+        "statement": "Regret is small.", "formula": "sqrt(T)", "instance": "A cone.",
+        "comparisons": [{
+            "quantity": "mean regret", "at": "T = 100", "measured": measured, "bound": bound,
+            "side": "upper", "tolerance": if is_rate { 0.1 } else { 0.0 }, "verdict": verdict,
+        }],
+        "plot": {
+            "x": {"name": "T", "log": true}, "y": {"name": "mean regret", "log": false},
+            "side": "upper", "is_rate": is_rate,
+            "series": [{"name": "ongd", "points": [{"x": 100.0, "measured": measured, "bound": bound}]}],
+        },
+    })
+}
+
+fn example() -> Verification {
+    let longest_id = format!("guan24.{}", "x".repeat(29));
+    let claims = [
+        finding("gao18.thm1", "proved", "holds", [197.0, 200.0]),
+        finding("gao18.thm1.printed", "refuted", "violated", [197.0, 100.0]),
+        finding("guan24.thm4.printed", "refuted", "violated", [3e9, 1e-3]),
+        finding(&longest_id, "proved", "holds", [-1.234e-12, 0.001234]),
+        finding("olo.two-point.rate", "observed", "holds", [0.52, 0.5]),
+    ];
+    let verification = json!({"format": 1, "olo": "0.1.0", "seed": 7, "claims": claims});
+    serde_json::from_value(verification).unwrap()
+}
+
+#[test]
+fn an_expected_violation_is_a_finding_about_the_paper() {
+    let text = verification::summary(&example());
+    assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+fn an_unexpected_verdict_is_a_failure_whichever_way_it_goes() {
+    let mut example = example();
+    example.claims.truncate(2);
+    example.claims[0].verdict = Verdict::Undecided;
+    example.claims[0].reason = Some("more trials are needed".into());
+    example.claims[1].verdict = Verdict::Holds;
+    insta::assert_snapshot!(verification::summary(&example));
+    let page = &contents(verification::files(&example))["report.html"];
+    assert_eq!(page.matches("<article class=\"claim bad\"").count(), 2);
+    assert!(page.contains("FAILED") && !page.contains("not failures of olo"));
+}
+
+#[test]
+fn the_page_has_each_claim_with_its_figure_and_no_dead_link() {
+    let example = example();
+    let files = contents(verification::files(&example));
+    let page = &files["report.html"];
+    for finding in &example.claims {
+        assert!(page.contains(files[&format!("figures/{}.svg", finding.id)].trim_end()));
+    }
+    for link in page.split("href=\"").skip(1) {
+        let anchor = link.split('"').next().unwrap().strip_prefix('#').unwrap();
+        assert!(page.contains(&format!("id=\"{anchor}\"")), "{anchor}");
+    }
+    assert!(texts(&files["figures/gao18.thm1.printed.svg"]).contains(&"bound as printed".into()));
+    insta::assert_snapshot!(files["claims.csv"]);
+}
+
+#[test]
+fn the_page_keeps_its_words() {
+    let mut example = example();
+    example.claims.truncate(2);
+    example.claims[0].statement = HOSTILE.replace('\u{1b}', "");
+    example.claims.iter_mut().for_each(|finding| finding.plot.series.clear());
+    let page = &contents(verification::files(&example))["report.html"];
+    insta::assert_snapshot!(page.split_once("<body>").unwrap().1);
+}
