@@ -4,5 +4,6 @@
 mod bound;
 pub mod sandbox;
 mod stream;
+mod tune;
 mod usage;
 mod verify;
