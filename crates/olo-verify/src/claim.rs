@@ -1,15 +1,15 @@
 //! A statement, an instance on which to test it, and the verdict to expect.
 
-use olo_sim::{Experiment, Study, Verdict};
+use olo_sim::{Study, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::RISK_OF_A_CLAIM;
+use crate::sampling::Sampling;
 
 /// What is known of a statement before it is run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
-    /// It is proved, in a paper or in olo's docs.
+    /// It is proved, in a paper or in olo's docs. Of a rate, it is the order of a proved bound.
     Proved,
     /// A paper prints it, and it is false. That it is violated is a finding about the paper.
     Refuted,
@@ -37,6 +37,7 @@ pub struct Claim {
 #[derive(Clone, Debug)]
 pub(crate) enum Test {
     Regret(Box<Study>),
+    Sampling(Sampling),
 }
 
 impl Claim {
@@ -47,50 +48,23 @@ impl Claim {
 
     /// All that is run with this seed, unless the claim is about one loss or one estimator.
     pub fn study(&self, seed: u64) -> Option<Study> {
-        let Test::Regret(study) = &self.test;
-        let mut study = Study::clone(study);
-        study.experiment.seed = seed;
-        Some(study)
+        let Test::Regret(study) = &self.test else { return None };
+        Some(seeded(study, seed))
     }
 
-    /// Begins a claim.
-    pub(crate) fn that(id: &'static str, statement: &'static str) -> Draft {
-        Draft { id, statement, instance: "" }
-    }
-
+    /// Marks a statement that is false as printed, and names the claim that puts it right.
     pub(crate) fn refuted(self, correction: &'static str) -> Self {
         Self { standing: Standing::Refuted, correction: Some(correction), ..self }
     }
+
+    /// Marks a statement that has no proof.
+    pub(crate) fn only_observed(self) -> Self {
+        Self { standing: Standing::Observed, ..self }
+    }
 }
 
-/// The words of a claim that has no test yet.
-pub(crate) struct Draft {
-    id: &'static str,
-    statement: &'static str,
-    instance: &'static str,
-}
-
-impl Draft {
-    pub fn on(self, instance: &'static str) -> Self {
-        Self { instance, ..self }
-    }
-
-    /// Holds `experiment` to `theorem` over a grid. The first sweep is the plot's x axis.
-    pub fn regret(
-        self,
-        theorem: olo_sim::Claim,
-        mut experiment: Experiment,
-        sweeps: &[(&str, &[f64])],
-    ) -> Claim {
-        experiment.claim = Some(olo_sim::Claim { risk: Some(RISK_OF_A_CLAIM), ..theorem });
-        let study = sweeps
-            .iter()
-            .try_fold(Study::from(experiment), |study, (key, values)| study.sweep(key, values));
-        self.tested(Test::Regret(Box::new(study.expect("the swept values are finite"))))
-    }
-
-    fn tested(self, test: Test) -> Claim {
-        let Self { id, statement, instance } = self;
-        Claim { id, statement, instance, standing: Standing::Proved, correction: None, test }
-    }
+pub(crate) fn seeded(study: &Study, seed: u64) -> Study {
+    let mut study = study.clone();
+    study.experiment.seed = seed;
+    study
 }

@@ -13,11 +13,16 @@
 //! # Ok::<(), olo_verify::Error>(())
 //! ```
 
+mod beyond;
 mod claim;
+mod draft;
 pub mod falsify;
 mod finding;
 mod gao18;
+mod guan24;
+mod instances;
 mod regret;
+mod sampling;
 mod suite;
 
 pub use claim::{Claim, Standing};
@@ -36,7 +41,12 @@ const RISK_OF_A_CLAIM: f64 = RISK / MOST_CLAIMS as f64;
 
 /// Every claim, in the order of the papers, and then olo's own.
 pub fn claims() -> Vec<Claim> {
-    [gao18::CLAIMS].concat().into_iter().flatten().map(|claim| claim()).collect()
+    [gao18::CLAIMS, guan24::CLAIMS, beyond::CLAIMS]
+        .concat()
+        .into_iter()
+        .flatten()
+        .map(|claim| claim())
+        .collect()
 }
 
 /// The claims of one file.

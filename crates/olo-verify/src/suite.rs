@@ -4,6 +4,9 @@ use olo_core::Version;
 use olo_sim::{Monitor, Options, Plan};
 use rayon::prelude::*;
 
+use crate::claim::{Test, seeded};
+use crate::finding::Evidence;
+use crate::sampling::Sampling;
 use crate::{Claim, Finding, Verification, claims, regret};
 
 /// Why a run gave no findings. A verdict that was not expected is a finding, and not one of these.
@@ -35,39 +38,60 @@ impl Error {
     }
 }
 
+/// What a sampling check counts for in the progress of a run. They all take a moment.
+const SAMPLING_WORK: u64 = 1 << 22;
+
 /// Some claims, ready to run.
 pub struct Suite {
     seed: u64,
-    jobs: Vec<(Claim, Plan)>,
+    jobs: Vec<(Claim, Job)>,
+}
+
+enum Job {
+    Regret(Box<Plan>),
+    Sampling(Sampling),
 }
 
 impl Suite {
     /// The claims whose ids start with `prefix`, which may be empty. A claim's finding depends on
     /// the seed alone, and not on which others are run.
     pub fn new(prefix: &str, seed: u64) -> Result<Self, Error> {
-        let prepare = |claim: Claim| {
-            let plan = Plan::new(claim.study(seed)?).map_err(|error| Error::of(&claim, error));
-            Some(plan.map(|plan| (claim, plan)))
-        };
-        let chosen = claims().into_iter().filter(|claim| claim.id.starts_with(prefix));
-        let jobs: Vec<_> = chosen.filter_map(prepare).collect::<Result<_, _>>()?;
-        if jobs.is_empty() {
+        let chosen: Vec<_> =
+            claims().into_iter().filter(|claim| claim.id.starts_with(prefix)).collect();
+        if chosen.is_empty() {
             return Err(Error::NoSuchClaim(prefix.to_owned()));
         }
-        Ok(Self { seed, jobs })
+        Self::of(chosen, seed)
+    }
+
+    /// These of the [`claims`].
+    pub fn of(claims: impl IntoIterator<Item = Claim>, seed: u64) -> Result<Self, Error> {
+        let prepare = |claim: Claim| {
+            let job = match &claim.test {
+                Test::Regret(study) => {
+                    let plan = Plan::new(seeded(study, seed));
+                    Job::Regret(Box::new(plan.map_err(|error| Error::of(&claim, error))?))
+                }
+                Test::Sampling(sampling) => Job::Sampling(*sampling),
+            };
+            Ok((claim, job))
+        };
+        Ok(Self { seed, jobs: claims.into_iter().map(prepare).collect::<Result<_, _>>()? })
     }
 
     /// The work of all the claims together, which is what a [`Monitor`] is told of.
     pub fn work(&self) -> u64 {
-        self.jobs.iter().map(|(_, plan)| plan.work()).sum()
+        let work = |(_, job): &(Claim, Job)| match job {
+            Job::Regret(plan) => plan.work(),
+            Job::Sampling(_) => SAMPLING_WORK,
+        };
+        self.jobs.iter().map(work).sum()
     }
 
     /// Runs them on rayon's current thread pool.
     pub fn run(&self, monitor: Option<&dyn Monitor>) -> Result<Verification, Error> {
-        let options = Options { monitor, ..Options::default() };
-        let run = |(claim, plan): &(Claim, Plan)| {
-            let results = plan.run(&options).map_err(|error| Error::of(claim, error))?;
-            Ok(Finding::new(claim, regret::evidence(&results)))
+        let run = |(claim, job): &(Claim, Job)| {
+            Ok(Finding::new(claim, job.run(claim, self.seed, monitor)?))
         };
         let findings: Vec<_> = self.jobs.par_iter().with_max_len(1).map(run).collect();
         Ok(Verification {
@@ -76,5 +100,29 @@ impl Suite {
             seed: self.seed,
             claims: findings.into_iter().collect::<Result<_, _>>()?,
         })
+    }
+}
+
+impl Job {
+    fn run(
+        &self,
+        claim: &Claim,
+        seed: u64,
+        monitor: Option<&dyn Monitor>,
+    ) -> Result<Evidence, Error> {
+        if monitor.is_some_and(|monitor| monitor.is_cancelled()) {
+            return Err(Error::Cancelled);
+        }
+        match self {
+            Self::Regret(plan) => {
+                let results = plan.run(&Options { monitor, ..Options::default() });
+                Ok(regret::evidence(&results.map_err(|error| Error::of(claim, error))?))
+            }
+            Self::Sampling(sampling) => {
+                let evidence = sampling.evidence(seed);
+                monitor.inspect(|monitor| monitor.advance(SAMPLING_WORK));
+                evidence.map_err(|fault| Error::Broken { id: claim.id, problem: fault.to_string() })
+            }
+        }
     }
 }

@@ -1,42 +1,156 @@
 //! Theorem 1: the dynamic regret of ONGD.
 
-use olo_losses::{Cone, Drift};
-use olo_sim::{Claim as Theorem, Experiment, GradientKeys, LearnerSpec, SetSpec, Statement};
+use olo_losses::{
+    Cone, Drift, Flower, LossSpec, MixedPower, PseudoHuber, Quartic, Ripple, Saturated,
+    SigmoidRegression,
+};
+use olo_sim::LearnerSpec::Ongd;
+use olo_sim::Metric::DynamicRegret;
+use olo_sim::{Experiment, Side, Statement};
 
+use crate::draft::{Draft, claim};
+use crate::instances::{
+    TRIALS, across, circling, disc, fleeing, line, papers_step, scattered, tuned,
+};
 use crate::{Claim, Claims};
 
-pub const CLAIMS: Claims = &[corrected, printed];
+pub const CLAIMS: Claims = &[
+    corrected,
+    printed,
+    repaired,
+    any_step,
+    rate,
+    rate_in_drift,
+    rate_in_dimension,
+    adversary,
+    quartic,
+    mixed_power,
+    saturated,
+    ripple,
+    flower,
+    regression,
+];
+
+const BOUND: &str = "ONGD's dynamic regret is at most K sqrt(T (R^2 + 2 R V)), on every path.";
+const CONE: &str = "The cone on [-1, 1]. Its minimiser jumps between 0.98 and -0.98, in 10 blocks unless that is varied.";
+const HORIZONS: &[f64] = &[1e3, 1e4, 1e5];
+
+fn on_cone(id: &'static str, statement: &'static str) -> Draft {
+    claim(id, statement).on(CONE, line(Cone {}, across())).by(Ongd(tuned()))
+}
 
 fn corrected() -> Claim {
-    let experiment = Experiment {
-        drift: Drift::Alternating { amplitude: 0.98, blocks: 10 },
-        set: SetSpec::ball(1.0),
-        learners: vec![LearnerSpec::Ongd(GradientKeys::default())],
-        ..Experiment::new(Cone {}, 1, 1)
-    };
-    Claim::that("gao18.thm1", "ONGD's dynamic regret is at most K sqrt(T (R^2 + 2 R V)).")
-        .on("The cone on [-1, 1], with a minimiser that jumps between 0.98 and -0.98 nine times.")
-        .regret(
-            Theorem::statement(Statement::Gao18Thm1),
-            experiment,
-            &[("horizon", &[1e3, 1e4, 1e5])],
+    on_cone("gao18.thm1", BOUND).over("horizon", HORIZONS).held_to(Statement::Gao18Thm1)
+}
+
+/// The learner crosses the whole set, and then hops about the minimiser.
+fn on_far_side(id: &'static str, statement: &'static str) -> Draft {
+    let experiment = line(PseudoHuber { width: 1e-12 }, Drift::Fixed { at: vec![0.97] });
+    claim(id, statement)
+        .on(
+            "abs(x - 0.97) with a smooth tip, on [-1, 1], from x_1 = -1 and with the paper's step.",
+            Experiment { start: Some(vec![-1.0]), ..experiment },
         )
+        .by(Ongd(papers_step()))
+        .over("horizon", &[1e2, 1e3, 1e4, 1e5])
 }
 
 fn printed() -> Claim {
-    let experiment = Experiment {
-        drift: Drift::Fixed { at: vec![0.97] },
-        set: SetSpec::ball(1.0),
-        start: Some(vec![-1.0]),
-        learners: vec![LearnerSpec::Ongd(GradientKeys::step("paper"))],
-        ..Experiment::new(Cone {}, 1, 1)
-    };
-    Claim::that("gao18.thm1.printed", "ONGD's dynamic regret is at most K sqrt(T (R^2 + 1.5 R V)).")
-        .on("The cone on [-1, 1], with its minimiser at 0.97 and the start at -1.")
-        .regret(
-            Theorem::statement(Statement::Gao18Thm1Printed),
-            experiment,
-            &[("horizon", &[1e2, 1e3, 1e4])],
+    on_far_side("gao18.thm1.printed", "ONGD's dynamic regret is at most K sqrt(T (R^2 + 1.5 R V)).")
+        .held_to(Statement::Gao18Thm1Printed)
+        .refuted("gao18.thm1.repaired")
+}
+
+fn repaired() -> Claim {
+    on_far_side(
+        "gao18.thm1.repaired",
+        "ONGD's dynamic regret is at most K sqrt(T (4 R^2 + 6 R V)), which is twice the printed bound.",
+    )
+    .held_to(Statement::Gao18Thm1Repaired)
+}
+
+fn any_step() -> Claim {
+    on_cone(
+        "gao18.thm1.steps",
+        "With any step eta, ONGD's dynamic regret is at most K ((R^2 + 2 R V)/(2 eta) + eta T/2).",
+    )
+    .over("learner.0.step", &[0.001, 0.003, 0.01, 0.03, 0.1, 0.3])
+    .held_to(Statement::Gao18Thm1)
+}
+
+fn rate() -> Claim {
+    on_cone("gao18.thm1.rate", "ONGD's dynamic regret grows as sqrt(T).")
+        .over("horizon", &[1e3, 1e4, 1e5, 1e6])
+        .grows(DynamicRegret, Side::Exact, "sqrt(T)")
+}
+
+fn rate_in_drift() -> Claim {
+    on_cone("gao18.thm1.rate.drift", "ONGD's dynamic regret grows as the root of the path length.")
+        .over("drift.blocks", &[4.0, 16.0, 64.0, 256.0])
+        .grows(DynamicRegret, Side::Exact, "sqrt(R^2 + 2*R*V)")
+}
+
+fn rate_in_dimension() -> Claim {
+    claim("gao18.thm1.rate.dimension", "ONGD's dynamic regret does not grow with the dimension.")
+        .on(
+            "The cone in the unit ball, with a minimiser that circles three times.",
+            disc(Cone {}, circling()),
         )
-        .refuted("gao18.thm1")
+        .by(Ongd(tuned()))
+        .over("dimension", &[2.0, 8.0, 32.0])
+        .grows(DynamicRegret, Side::Exact, "1")
+}
+
+fn bounded(id: &'static str, instance: &'static str, experiment: Experiment) -> Claim {
+    claim(id, BOUND)
+        .on(instance, experiment)
+        .by(Ongd(tuned()))
+        .over("horizon", HORIZONS)
+        .held_to(Statement::Gao18Thm1)
+}
+
+fn family(id: &'static str, instance: &'static str, loss: impl Into<LossSpec>) -> Claim {
+    bounded(id, instance, disc(loss, scattered()))
+}
+
+fn adversary() -> Claim {
+    let instance =
+        "The cone in the unit disc. Its minimiser flees the learner, over a distance of 10.";
+    bounded("gao18.thm1.adversary", instance, disc(Cone {}, fleeing()))
+}
+
+fn quartic() -> Claim {
+    family(
+        "gao18.thm1.quartic",
+        "The paper's quartic in the unit disc, with nine jumps.",
+        Quartic {},
+    )
+}
+
+fn mixed_power() -> Claim {
+    let instance = "The paper's x_1^2 + abs(x_2)^1.5 in the unit disc, with nine jumps.";
+    family("gao18.thm1.mixed-power", instance, MixedPower {})
+}
+
+fn saturated() -> Claim {
+    let instance = "q/(1 + q) with q = 4 norm(z)^2, in the unit disc, with nine jumps.";
+    family("gao18.thm1.saturated", instance, Saturated { curvature: 4.0, matrix: None })
+}
+
+fn ripple() -> Claim {
+    let instance = "The sum of z_i^2 + 3 sin(z_i)^2 in the unit disc, with nine jumps.";
+    family("gao18.thm1.ripple", instance, Ripple {})
+}
+
+fn flower() -> Claim {
+    let instance = "r^2 (1 + cos(5 theta)/2) in the unit disc, with nine jumps.";
+    family("gao18.thm1.flower", instance, Flower::default())
+}
+
+fn regression() -> Claim {
+    bounded(
+        "gao18.thm1.regression",
+        "The squared error of a sigmoid with new random features in each round, in the unit disc, with nine jumps.",
+        Experiment { trials: TRIALS, ..disc(SigmoidRegression::default(), scattered()) },
+    )
 }

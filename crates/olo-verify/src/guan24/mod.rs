@@ -1,0 +1,41 @@
+//! Guan, Zhou and Liang (2024): local regret with one query in a round.
+
+mod chain;
+mod lemma1;
+mod lemma2;
+mod oracle;
+mod span;
+mod thm1;
+mod thm2;
+mod thm3;
+mod thm4;
+mod thm5;
+mod thm6;
+mod thm7;
+mod thm8;
+mod thm9;
+
+use crate::Claims;
+
+pub const CLAIMS: &[Claims] = &[
+    span::CLAIMS,
+    thm1::CLAIMS,
+    thm2::CLAIMS,
+    thm3::CLAIMS,
+    chain::CLAIMS,
+    oracle::CLAIMS,
+    thm4::CLAIMS,
+    thm5::CLAIMS,
+    lemma1::CLAIMS,
+    lemma2::CLAIMS,
+    thm6::CLAIMS,
+    thm7::CLAIMS,
+    thm8::CLAIMS,
+    thm9::CLAIMS,
+];
+
+/// The statement of every claim that would catch a wrong sign.
+pub const LOSS_FALLS: &str = "The learner descends: on average its loss is in the lowest quarter of the range. No bound on local regret would notice if it climbed.";
+
+/// Even with two of this many trials above a bound, the chance of one is shown to be below 0.05.
+const QUANTILE_TRIALS: u64 = 384;

@@ -1,0 +1,81 @@
+//! Theorem 3: the lower bound with noisy gradients.
+
+use olo_losses::ChainBlocks;
+use olo_sim::LearnerSpec::{AdaGradNorm, Momentum, Osgd};
+use olo_sim::Metric::LocalRegret;
+use olo_sim::{Experiment, GradientKeys, MomentumKeys, Side, Statement};
+
+use crate::draft::{Draft, claim};
+use crate::instances::{TRIALS, tuned};
+use crate::{Claim, Claims};
+
+pub const CLAIMS: Claims = &[corrected, printed, loud, rate, rate_in_drift, rate_in_noise];
+
+/// A step with which one success of the oracle opens one coordinate.
+const OPENING_STEP: &str = "32*sqrt((1 + V/2)/T)/sigma";
+
+fn on_chains(id: &'static str, statement: &'static str) -> Draft {
+    let loss = ChainBlocks { sigma: 0.1, ..ChainBlocks::default() };
+    claim(id, statement)
+        .on(
+            "Each block has Carmon's chain in coordinates of its own, behind a Bernoulli oracle, with M = L0 = L1 = 1. Unless they are varied, V = 4 and sigma = 0.1.",
+            Experiment { dimension: None, trials: TRIALS, ..Experiment::new(loss, 10_000, 1) },
+        )
+        .by(Osgd(GradientKeys::step(OPENING_STEP)))
+}
+
+fn corrected() -> Claim {
+    on_chains(
+        "guan24.thm3",
+        "A learner that stays in the span of its noisy gradients has mean local regret of at least sigma sqrt(L1 T (2 M + V))/2166, for sigma in a wide window.",
+    )
+    .by(Osgd(GradientKeys { name: Some("timid osgd".to_owned()), ..GradientKeys::step(1e-6) }))
+    .by(Momentum(tuned::<MomentumKeys>()))
+    .by(AdaGradNorm(tuned()))
+    .over("horizon", &[1e3, 2e3, 5e3])
+    .held_to(Statement::Guan24Thm3)
+}
+
+fn under_loud_noise(id: &'static str, statement: &'static str) -> Draft {
+    on_chains(id, statement).horizon(1000).over("loss.sigma", &[1e2, 1e3, 1e4])
+}
+
+fn printed() -> Claim {
+    under_loud_noise(
+        "guan24.thm3.printed",
+        "For every sigma, mean local regret grows at least as sigma sqrt(T (1 + V)). But it can never pass T L0^2.",
+    )
+    .held_to(Statement::Guan24Thm3Printed)
+    .refuted("guan24.thm3.loud")
+}
+
+fn loud() -> Claim {
+    under_loud_noise("guan24.thm3.loud", "Above the window of sigma, the chains have one link, and the lower bound is linear in T and free of sigma.")
+        .held_to(Statement::Guan24Thm3)
+}
+
+fn rate() -> Claim {
+    on_chains("guan24.thm3.rate", "On the hard instance, mean local regret grows as sqrt(T).")
+        .over("horizon", &[2e3, 6e3, 2e4])
+        .grows(LocalRegret, Side::Exact, "sqrt(T)")
+}
+
+fn rate_in_drift() -> Claim {
+    on_chains(
+        "guan24.thm3.rate.drift",
+        "On the hard instance, mean local regret grows as the root of 2 M + V.",
+    )
+    .over("loss.V", &[2.0, 6.0, 14.0])
+    .grows(LocalRegret, Side::Exact, "sqrt(2*M + V)")
+}
+
+fn rate_in_noise() -> Claim {
+    on_chains(
+        "guan24.thm3.rate.noise",
+        "Within its window, mean local regret on the hard instance grows as sigma.",
+    )
+    .horizon(3000)
+    .trials(4 * TRIALS)
+    .over("loss.sigma", &[0.02, 0.05, 0.125])
+    .grows(LocalRegret, Side::Exact, "sigma")
+}

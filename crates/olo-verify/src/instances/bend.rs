@@ -1,0 +1,57 @@
+//! A loss that misleads a probe nearly as much as its smoothness allows.
+
+use olo_algos::parts::{Estimator, Probe};
+use olo_core::set::Unconstrained;
+use olo_core::{Batch, Constants, vector};
+use olo_sim::statistics::Moments;
+
+use crate::sampling::{Fault, moments};
+
+/// `slope x_1 + curvature x_d norm(x)/2`, whose gradient at 0 is `slope e_1`.
+pub struct Bend {
+    pub dimension: usize,
+    pub slope: f64,
+    pub curvature: f64,
+}
+
+impl Bend {
+    fn value(&self, x: &[f64]) -> f64 {
+        self.slope * x[0] + self.curvature * x[self.dimension - 1] * vector::norm(x) / 2.0
+    }
+
+    pub fn constants(&self) -> Constants {
+        Constants {
+            dimension: Some(self.dimension as f64),
+            smoothness: Some(self.curvature),
+            ..Constants::default()
+        }
+    }
+
+    /// By coordinate, an estimator's direction at 0, less `along` in the first coordinate.
+    pub fn errors<E: Estimator<Feedback = f64>>(
+        &self,
+        estimator: impl Fn(Probe) -> E,
+        probe: f64,
+        along: f64,
+        (seed, draws): (u64, usize),
+    ) -> Result<Vec<Moments>, Fault> {
+        let origin = vec![0.0; self.dimension];
+        let probe =
+            Probe::new(Batch::trial(seed, 0), probe.into(), &Unconstrained, self.dimension)?;
+        let mut estimator = estimator(probe);
+        let mut draw = |error: &mut [f64]| {
+            estimator.aim(&origin, &Unconstrained, 1);
+            for _ in 0..E::QUERIES {
+                let value = self.value(estimator.query().unwrap_or(&origin));
+                if let Some(direction) = estimator.observe(&value) {
+                    error.fill(0.0);
+                    vector::add_scaled(error, direction.scale, direction.vector);
+                }
+            }
+            error[0] -= along;
+        };
+        // The running difference has no estimate in its first round.
+        draw(&mut origin.clone());
+        Ok(moments(self.dimension, draws, draw))
+    }
+}

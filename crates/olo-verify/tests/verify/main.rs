@@ -1,0 +1,16 @@
+//! Tests of the claims themselves. `olo verify` runs every claim; these run the cheap and the
+//! telling ones, and show that they can fail.
+
+mod broken;
+mod catalogue;
+mod runs;
+
+use olo_verify::{Claim, Finding, Suite, claims};
+
+fn claim(id: &str) -> Claim {
+    claims().into_iter().find(|claim| claim.id == id).unwrap_or_else(|| panic!("no claim {id}"))
+}
+
+fn findings(ids: &[&str], seed: u64) -> Vec<Finding> {
+    Suite::of(ids.iter().map(|id| claim(id)), seed).unwrap().run(None).unwrap().claims
+}
