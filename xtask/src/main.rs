@@ -1,5 +1,7 @@
 //! The project's own commands, run as `cargo xtask`. Each has a module.
 
+#[cfg(test)]
+mod claims_in_docs;
 mod figures;
 mod verify;
 
