@@ -16,7 +16,7 @@ use crate::parts::{Estimator, Region, Rule};
 pub struct Descent<E, R, S, T = f64> {
     format: Version<1>,
     round: u64,
-    iterate: Vec<T>,
+    iterate: vector::Aligned<T>,
     set: S,
     estimator: E,
     rule: R,
@@ -36,7 +36,7 @@ impl<E: Estimator<T>, R: Rule<S, T>, S: Set, T: Real> Descent<E, R, S, T> {
         set::check_start(&set, start)?;
         let mut start = start.to_vec();
         set.pull_inside(&mut start, estimator.margin());
-        let iterate = vector::broadcast(zero, &start);
+        let iterate = vector::aligned(vector::broadcast(zero, &start));
         let mut learner = Self { format: Version, round: 1, iterate, set, estimator, rule };
         learner.rule.start_at(&learner.iterate);
         learner.check()?;
@@ -127,7 +127,8 @@ where
 
         let Stored { format, round, iterate, set, estimator, rule } =
             Stored::deserialize(deserializer)?;
-        let learner = Self { format, round, iterate, set, estimator, rule };
+        let learner =
+            Self { format, round, iterate: vector::aligned(iterate), set, estimator, rule };
         learner.check().map_err(serde::de::Error::custom)?;
         Ok(learner)
     }

@@ -24,7 +24,7 @@ pub struct Oracle<'a, T: Real = f64> {
     batch: Batch<T>,
     gradient_noise: Source<T>,
     value_noise: Source<T>,
-    gradient: Vec<T>,
+    gradient: vector::Aligned<T>,
     round: u64,
     budget: usize,
     queries_left: usize,
@@ -53,7 +53,7 @@ impl<'a, T: Real> Oracle<'a, T> {
             batch,
             gradient_noise: Source::Silent,
             value_noise: Source::Silent,
-            gradient: vec![batch.zero(); dimension],
+            gradient: vector::aligned(vec![batch.zero(); dimension]),
             round: 0,
             budget,
             queries_left: 0,
@@ -91,7 +91,7 @@ impl<'a, T: Real> Oracle<'a, T> {
         copies: Vec<Box<dyn Sequence<T> + 'a>>,
     ) -> Result<Self, InvalidParameter> {
         parameter::positive("window", copies.len() as f64)?;
-        self.window = Some(Window::new(copies, self.gradient.clone()));
+        self.window = Some(Window::new(copies, self.gradient.to_vec()));
         Ok(self)
     }
 
@@ -168,7 +168,7 @@ impl<'a, T: Real> Oracle<'a, T> {
             Some(window) => window.gradient(self.round, x),
             None => {
                 self.sequence.evaluate(x, Some(&mut self.gradient));
-                &mut self.gradient
+                &mut self.gradient[..]
             }
         };
         self.gradient_noise.perturb(gradient);

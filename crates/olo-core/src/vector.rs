@@ -10,6 +10,14 @@ use crate::Real;
 
 const PARTIAL_SUMS: usize = 16;
 
+/// A vector that starts on a cache line. Passes over a long plain point are a tenth faster in one.
+pub type Aligned<T> = aligned_vec::AVec<T>;
+
+/// `items`, moved to a cache line.
+pub fn aligned<T>(items: Vec<T>) -> Aligned<T> {
+    Aligned::from_iter(aligned_vec::CACHELINE_ALIGN, items)
+}
+
 /// Coordinates that can be read in any order: a slice, or something computed from slices on demand.
 pub trait Vector: Copy {
     /// One coordinate.
@@ -114,6 +122,16 @@ pub fn sweep<T: Real, V: Vector, const N: usize>(
     }
 
     let mut totals = [zero; N];
+    if T::LANES == 1 && dimension == 2 {
+        // The plane is common, and a pair that is stored at once can be loaded at once without a stall.
+        let old = if writes { [out[0], out[1]] } else { [zero; 2] };
+        let (totals, first) = visit(totals, input.at(0), old[0]);
+        let (totals, second) = visit(totals, input.at(1), old[1]);
+        if writes {
+            out.copy_from_slice(&[first, second]);
+        }
+        return totals;
+    }
     let dealt = if dimension < 2 * PARTIAL_SUMS { 0 } else { dimension - dimension % PARTIAL_SUMS };
     if dealt > 0 && T::LANES == 1 {
         let mut partial = [[zero; PARTIAL_SUMS]; N];

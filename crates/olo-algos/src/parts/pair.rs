@@ -59,10 +59,11 @@ impl<T: Real> Pair<T> {
     /// After the second value, the rise over a distance of one probe.
     #[inline(always)]
     pub fn rise(&mut self, value: T) -> Option<T> {
-        let Some(first) = self.first_value.take() else {
+        let Some(first) = self.first_value else {
             self.first_value = Some(value);
             return None;
         };
+        self.first_value = None;
         Some(if self.mirrored.is_some() { (value - first) * 0.5 } else { value - first })
     }
 

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::generator::Generator;
-use super::transform::{circle, squared_radius};
+use super::transform::{circle, squared_radius, uniform};
 use super::{Batch, Purpose};
 use crate::Real;
 
@@ -24,16 +24,28 @@ pub enum Law {
     Integer,
 }
 
-#[derive(Clone, Debug)]
+/// `BLOCK` rows of one entry for each lane. No vector load from it straddles two cache lines.
+#[derive(Debug)]
+#[repr(align(64))]
+struct Rows<X: ?Sized>(X);
+
+fn rows<X: Copy + Default>(lanes: usize) -> Box<Rows<[X]>> {
+    match lanes {
+        1 => Box::new(Rows([X::default(); BLOCK])),
+        2..=16 => Box::new(Rows([X::default(); BLOCK * 16])),
+        _ => Box::new(Rows([X::default(); BLOCK * 32])),
+    }
+}
+
+#[derive(Debug)]
 pub struct Draws<T: Real> {
     zero: T,
     law: Law,
     generator: Generator<T>,
     /// The generator from which the current block can be made again.
     origin: Generator<T>,
-    /// Scratch space, and the samples: `BLOCK` rows of one entry for each lane.
-    words: Vec<u32>,
-    samples: Vec<f32>,
+    words: Box<Rows<[u32]>>,
+    samples: Box<Rows<[f32]>>,
     used: usize,
 }
 
@@ -43,7 +55,7 @@ impl<T: Real> Draws<T> {
     }
 
     fn from_generator(zero: T, generator: Generator<T>, law: Law) -> Self {
-        let (words, samples) = (vec![0; BLOCK * T::LANES], vec![0.0; BLOCK * T::LANES]);
+        let (words, samples) = (rows(T::LANES), rows(T::LANES));
         let mut draws = Self { zero, law, generator, origin: generator, words, samples, used: 0 };
         draws.refill();
         draws
@@ -61,7 +73,7 @@ impl<T: Real> Draws<T> {
 
     #[inline(always)]
     fn row(&self, row: usize) -> T {
-        self.zero.widen(&self.samples[row * T::LANES..][..T::LANES])
+        self.zero.widen(&self.samples.0[row * T::LANES..][..T::LANES])
     }
 
     #[inline(always)]
@@ -91,7 +103,7 @@ impl<T: Real> Draws<T> {
                 self.refill();
             }
             let (now, later) = out.split_at_mut(out.len().min(BLOCK - self.used));
-            let rows = self.samples[self.used * T::LANES..].chunks_exact(T::LANES);
+            let rows = self.samples.0[self.used * T::LANES..].chunks_exact(T::LANES);
             for (entry, row) in now.iter_mut().zip(rows) {
                 *entry = combine(*entry, self.zero.widen(row));
             }
@@ -110,14 +122,21 @@ impl<T: Real> Draws<T> {
                 make(
                     self.law,
                     &mut self.generator,
-                    &mut self.words[..size],
-                    &mut self.samples[..size],
+                    &mut self.words.0[..size],
+                    &mut self.samples.0[..size],
                 );
             },
         );
     }
 }
 
+impl<T: Real> Clone for Draws<T> {
+    fn clone(&self) -> Self {
+        Self { used: self.used, ..Self::from_generator(self.zero, self.origin, self.law) }
+    }
+}
+
+/// Each loop is short, so that the CPU can overlap many of its turns.
 #[inline(always)]
 fn make<T: Real>(law: Law, generator: &mut Generator<T>, words: &mut [u32], samples: &mut [f32]) {
     let half = PAIRS * T::LANES;
@@ -138,7 +157,10 @@ fn make<T: Real>(law: Law, generator: &mut Generator<T>, words: &mut [u32], samp
         Law::Normal => {
             let (xs, ys) = samples.split_at_mut(half);
             for i in 0..half {
-                xs[i] = squared_radius(high[i], low[i]);
+                (xs[i], ys[i]) = uniform(high[i], low[i]);
+            }
+            for i in 0..half {
+                xs[i] = squared_radius((xs[i], ys[i]));
             }
             for i in 0..half {
                 let (radius, (x, y)) = (xs[i].sqrt(), circle(low[i], high[i]));

@@ -11,21 +11,26 @@ fn horner<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     sum
 }
 
-/// -2 ln u, for the uniform u whose 39 bits are bits 31 to 1 of `high` and 8 to 1 of `low`.
+/// The uniform u whose 39 bits are bits 31 to 1 of `high` and 8 to 1 of `low`, as the `f` and the
+/// `e` in u = (1 + f) exp(-e/2), with 1 + f between sqrt(1/2) and sqrt(2).
 #[inline(always)]
-pub fn squared_radius(high: u32, low: u32) -> f32 {
+pub fn uniform(high: u32, low: u32) -> (f32, f32) {
     const ROOT_HALF: u32 = FRAC_1_SQRT_2.to_bits();
     const JUST_BELOW_ONE: u32 = ((1u32 << 31) as f32).to_bits() - 1;
 
     // 2^31 u. Staying below one keeps the radius positive, so a direction never has length zero.
     let scaled = ((low & 0x1ff | 1) as i32 as f32).mul_add(1.0 / 512.0, (high >> 1) as i32 as f32);
     let bits = scaled.to_bits().min(JUST_BELOW_ONE).wrapping_sub(ROOT_HALF + (31 << 23));
-    // u = (1 + f) 2^exponent, with 1 + f between sqrt(1/2) and sqrt(2).
     let exponent = (bits as i32 >> 23) as f32;
-    let f = f32::from_bits((bits & 0x7f_ffff) + ROOT_HALF) - 1.0;
+    (f32::from_bits((bits & 0x7f_ffff) + ROOT_HALF) - 1.0, exponent * (-2.0 * LN_2))
+}
+
+/// -2 ln u, for a [`uniform`] u.
+#[inline(always)]
+pub fn squared_radius((f, e): (f32, f32)) -> f32 {
     let odd = horner(f * f, [-2.0, -0.6666832, -0.3991683, -0.2983479, -0.17919606]);
     let even = horner(f * f, [0.9999996, 0.5000589, 0.33087492, 0.28964272]);
-    odd.mul_add(f, even.mul_add(f * f, exponent * (-2.0 * LN_2)))
+    odd.mul_add(f, even.mul_add(f * f, e))
 }
 
 /// A point of the unit circle. Bits 31 to 9 of `word` choose among evenly spaced points of the
@@ -58,8 +63,9 @@ mod tests {
             let width = (1u64 << binade) / points;
             for point in 0..points {
                 let u = (1 << binade) + point * width + width / 2;
-                let radius =
-                    f64::from(squared_radius((u >> 8 << 1) as u32, (u << 1) as u32).sqrt());
+                let radius = f64::from(
+                    squared_radius(uniform((u >> 8 << 1) as u32, (u << 1) as u32)).sqrt(),
+                );
                 let weight = width as f64 / (1u64 << 39) as f64;
                 moments[0] += weight * radius.powi(2);
                 moments[1] += weight * radius.powi(4);
@@ -98,8 +104,8 @@ mod tests {
 
     #[test]
     fn the_law_is_symmetric_reaches_far_and_avoids_zero() {
-        assert!((squared_radius(0, 0).sqrt() - 7.447).abs() < 1e-3);
-        assert!(squared_radius(u32::MAX, u32::MAX) > 0.0);
+        assert!((squared_radius(uniform(0, 0)).sqrt() - 7.447).abs() < 1e-3);
+        assert!(squared_radius(uniform(u32::MAX, u32::MAX)) > 0.0);
         for word in [0x7fff_fe00, 0x8000_0000, 0x1234_5600] {
             let (x, y) = circle(word, 0);
             assert!(x != 0.0 && y != 0.0);

@@ -25,7 +25,7 @@ impl Loss for GemanMcClure {
         #[inline(always)]
         fn add_term<T: Real>(sum: T, z: T, square: T) -> (T, T) {
             let inverse = (square + 1.0).recip();
-            (square.mul_add(inverse, sum), z * inverse * (inverse + inverse))
+            (square.mul_add(inverse, sum), (z + z) * inverse * inverse)
         }
 
         let evaluation = shape::separable(
@@ -43,7 +43,7 @@ impl Loss for GemanMcClure {
             z,
             gradient,
             #[inline(always)]
-            |sum, z| add_term(sum, z, (z * z).at_most(f64::MAX)),
+            |sum, z| add_term(sum, z.at_least(-1e300).at_most(1e300), (z * z).at_most(f64::MAX)),
         )
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use olo_core::{Batch, InvalidParameter, Metric, Oracle, Real, Sequence};
+use olo_core::{Batch, InvalidParameter, Metric, Oracle, Real, Sequence, vector};
 
 use super::{Monitor, Player};
 use crate::cell::Cell;
@@ -217,10 +217,13 @@ impl<'a, T: Real> Game<'a, T> {
                     *total += sums.get(metric);
                     poison += *total * 0.0;
                 }
-                for &x in self.player.iterate() {
-                    poison += x * 0.0;
-                }
                 poison
+                    + vector::sum(
+                        poison.splat(0.0),
+                        self.player.iterate(),
+                        #[inline(always)]
+                        |sum, x| x.mul_add(0.0, sum),
+                    )
             },
         )
     }
