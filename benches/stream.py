@@ -114,9 +114,7 @@ def compare_errors(olo: str, streams: Iterator[Stream]) -> None:
     print(f"{'error over that of river':36} runs  geometric mean  median  worst  above 1.25")
     for name, group in ratios.items():
         mean, above = np.exp(np.log(group).mean()), sum(ratio > 1.25 for ratio in group)
-        print(
-            f"{name:36}{len(group):5}{mean:16.2f}{np.median(group):8.2f}{max(group):7.2f}{above:12}"
-        )
+        print(f"{name:36}{len(group):5}{mean:16.2f}{np.median(group):8.2f}{max(group):7.2f}{above:12}")
 
 
 def compare_speed(olo: str, rows: int = 500_000, river_rows: int = 30_000) -> None:
@@ -127,9 +125,7 @@ def compare_speed(olo: str, rows: int = 500_000, river_rows: int = 30_000) -> No
         ours = theirs = 0.0
         for _ in range(3):
             ours = max(ours, rows / run_olo(olo, features, labels)[1])
-            theirs = max(
-                theirs, river_rows / run_river(features[:river_rows], labels[:river_rows])[1]
-            )
+            theirs = max(theirs, river_rows / run_river(features[:river_rows], labels[:river_rows])[1])
         print(f"{task}: olo {ours:,.0f} rows a second, river {theirs:,.0f}: {ours / theirs:.1f}x")
 
 

@@ -37,9 +37,7 @@ def main(olo: str, state: Path) -> None:
     subprocess.run([olo, "tune", "init", state, *knobs, *options], check=True)
 
     rng, pipe = random.Random(1), subprocess.PIPE
-    with subprocess.Popen(
-        [olo, "tune", "serve", state], stdin=pipe, stdout=pipe, text=True
-    ) as server:
+    with subprocess.Popen([olo, "tune", "serve", state], stdin=pipe, stdout=pipe, text=True) as server:
         reported = None
         for tick in range(1000):
             asked = call(server, op="ask")
@@ -53,6 +51,4 @@ def main(olo: str, state: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(
-            sys.argv[1] if len(sys.argv) > 1 else "olo", Path(folder) / "service.state"
-        )
+        main(sys.argv[1] if len(sys.argv) > 1 else "olo", Path(folder) / "service.state")
