@@ -1,8 +1,12 @@
 //! The project's own commands, run as `cargo xtask`. Each has a module.
 
+mod bench;
 #[cfg(test)]
 mod claims_in_docs;
+mod compare;
 mod figures;
+#[cfg(test)]
+mod layering;
 mod verify;
 
 use std::process::ExitCode;
@@ -16,6 +20,8 @@ enum Task {
     /// Check every statement of both papers: the same as `olo verify`
     #[command(disable_help_flag = true)]
     Verify(verify::Args),
+    Bench(bench::Args),
+    Compare(compare::Args),
     /// Draw the pictures of the docs, into docs/figures
     Figures,
 }
@@ -23,6 +29,18 @@ enum Task {
 fn main() -> ExitCode {
     match Task::parse() {
         Task::Verify(args) => args.run(),
+        Task::Bench(args) => olo_cli::exit_code(args.run()),
+        Task::Compare(args) => olo_cli::exit_code(args.run()),
         Task::Figures => olo_cli::exit_code(figures::run()),
     }
+}
+
+/// The top of the checkout.
+fn workspace() -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// An experiment from the JSON twin of its file.
+fn experiment(tree: serde_json::Value) -> Result<olo_sim::Experiment, olo_cli::Error> {
+    serde_json::from_value(tree).map_err(olo_cli::Error::input)
 }

@@ -3,6 +3,7 @@
 
 mod broken;
 mod catalogue;
+mod falsify;
 mod runs;
 
 use olo_verify::{Claim, Finding, Suite, claims};

@@ -1,0 +1,109 @@
+//! olo against itself: lanes, threads, formulas, metrics and growth.
+
+use olo_cli::{Error, output};
+use olo_report::{Column, Table};
+use olo_sim::Width;
+use serde_json::{Value, json};
+
+use super::{Job, Workload, best_times};
+
+const BONGD: Workload = Workload::new("bongd", 2, 0.01, 0.01);
+const OSGD: Workload = Workload::new("osgd", 10, 0.05, 0.1);
+const RUNNING: Workload = Workload::new("running-difference", 10, 0.0005, 0.1);
+
+enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+/// Prints each ratio beside its target, and says whether all were met.
+pub fn report() -> Result<bool, Error> {
+    let mut table = Table::new([
+        Column::name("ratio of times"),
+        Column::number("measured"),
+        Column::name("target"),
+    ]);
+    let mut all_met = true;
+    let mut row = |name: &str, jobs: [Job; 2], target: Target| -> Result<(), Error> {
+        let [first, second] = best_times(&jobs)?;
+        let (met, wanted) = match target {
+            Target::AtLeast(least) => (first / second >= least, format!("at least {least}")),
+            Target::AtMost(most) => (first / second <= most, format!("at most {most}")),
+        };
+        all_met &= met;
+        table.row([
+            name.to_owned(),
+            format!("{:.2}", first / second),
+            if met { wanted } else { wanted + ": MISSED" },
+        ]);
+        Ok(())
+    };
+    let with = |workload: Workload, trials, changes| workload.study(trials, changes).map(Job::from);
+    let job = |workload, trials| with(workload, trials, Value::Null);
+
+    for (name, workload) in [("BONGD, d = 2", BONGD), ("OSGD, d = 10", OSGD)] {
+        let alone = Job { width: Some(Width::Single), ..job(workload, 2048)? };
+        row(
+            &format!("trial by trial / lanes: {name}"),
+            [alone, job(workload, 2048)?],
+            Target::AtLeast(3.0),
+        )?;
+        let all = with(workload, 8192, json!({ "metrics": null }))?;
+        row(
+            &format!("all metrics / one: {name}"),
+            [all, job(workload, 8192)?],
+            Target::AtMost(1.5),
+        )?;
+    }
+    let [all, one] = [Value::Null, json!(["dynamic_regret"])]
+        .map(|metrics| with(RUNNING, 8192, json!({ "metrics": metrics })));
+    row("all metrics / one: running difference, d = 10", [all?, one?], Target::AtMost(1.5))?;
+
+    let seeds: Vec<f64> = (0..1000).map(f64::from).collect();
+    let small_cells = OSGD.study(32, Value::Null)?.sweep("seed", &seeds).map_err(Error::input)?;
+    for (name, study) in
+        [("1000 small cells", small_cells), ("one large cell", OSGD.study(32_768, Value::Null)?)]
+    {
+        let jobs = [1, 2].map(|threads| Job { threads, ..study.clone().into() });
+        row(&format!("one thread / two: {name}"), jobs, Target::AtLeast(1.8))?;
+    }
+
+    for dimension in [10, 100] {
+        for (name, workload, formula) in [
+            ("Geman-McClure", OSGD, "sum(x[i]^2/(1 + x[i]^2))"),
+            ("well", RUNNING, "1 - exp(-sum(x[i]^2)/2)"),
+        ] {
+            let (workload, trials) = (Workload { dimension, ..workload }, 32_000 / dimension);
+            let typed = with(
+                workload,
+                trials,
+                json!({ "loss": { "kind": "formula", "formula": formula } }),
+            )?;
+            row(
+                &format!("formula / built in: {name}, d = {dimension}"),
+                [typed, job(workload, trials)?],
+                Target::AtMost(2.0),
+            )?;
+        }
+    }
+
+    // They do the same work, so the target allows for the timer's noise.
+    let long = Workload { horizon: 500_000, ..OSGD };
+    let batch = Width::available().last().map_or(1, |width| width.lanes()).max(7);
+    row("7 trials / a full batch", [job(long, 7)?, job(long, batch)?], Target::AtMost(1.05))?;
+
+    let tenfold = [
+        ("rounds", Workload { horizon: 10_000, ..OSGD }, 1024),
+        ("trials", OSGD, 10_240),
+        ("coordinates", Workload { dimension: 100, ..OSGD }, 1024),
+    ];
+    for (name, workload, trials) in tenfold {
+        row(
+            &format!("ten times the {name}"),
+            [job(workload, trials)?, job(OSGD, 1024)?],
+            Target::AtMost(12.0),
+        )?;
+    }
+    output::print(format_args!("{}\n", table.to_markdown()))?;
+    Ok(all_met)
+}
