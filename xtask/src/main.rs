@@ -7,6 +7,8 @@ mod compare;
 mod figures;
 #[cfg(test)]
 mod layering;
+#[cfg(target_os = "linux")]
+mod slurm;
 mod verify;
 
 use std::process::ExitCode;
@@ -24,6 +26,9 @@ enum Task {
     Compare(compare::Args),
     /// Draw the pictures of the docs, into docs/figures
     Figures,
+    /// Run a job array on a real one-node Slurm, and compare its results with a local run's
+    #[cfg(target_os = "linux")]
+    Slurm(slurm::Args),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +37,8 @@ fn main() -> ExitCode {
         Task::Bench(args) => olo_cli::exit_code(args.run()),
         Task::Compare(args) => olo_cli::exit_code(args.run()),
         Task::Figures => olo_cli::exit_code(figures::run()),
+        #[cfg(target_os = "linux")]
+        Task::Slurm(args) => olo_cli::exit_code(args.run()),
     }
 }
 

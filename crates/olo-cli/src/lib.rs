@@ -2,8 +2,11 @@
 
 mod commands;
 mod exit;
+mod file;
 pub mod output;
 mod progress;
+mod results;
+mod store;
 mod suggest;
 mod threads;
 

@@ -6,6 +6,8 @@ use olo_core::InvalidParameter;
 pub const HORIZON: u64 = 1_000_000_000_000;
 /// Coordinates of a point.
 pub const DIMENSION: u64 = 10_000_000;
+/// Learners in an experiment.
+pub const LEARNERS: u64 = 1000;
 /// Cells in a study: a cell is one learner at one point of the grid.
 pub const CELLS: u64 = 100_000;
 /// Trials in all cells together. Each keeps 8 bytes for each metric.

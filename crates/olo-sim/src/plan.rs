@@ -18,6 +18,9 @@ use crate::{
     Tally, limits, summary,
 };
 
+/// A trace outweighs the rest of a cell's results, and nobody looks at more than a few.
+const MOST_TRACES: usize = 256;
+
 /// Some trials of one cell. How a study is cut into units depends on the study alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -59,7 +62,9 @@ impl Plan {
                 .par_iter()
                 .map(|point| Ok(cells_at(&study, point, &names, supplied, &programs)?)),
         )?;
-        let cells: Vec<Cell> = cells.into_iter().flatten().collect();
+        let mut cells: Vec<Cell> = cells.into_iter().flatten().collect();
+        let drawable = cells.iter_mut().filter(|cell| cell.arena.dimension <= 2);
+        drawable.take(MOST_TRACES).for_each(|cell| cell.is_traced = true);
         summary::check_rate(&study, &cells)?;
         Ok(Self { units: cut(&cells), study, cells })
     }
@@ -167,7 +172,7 @@ fn learner_names(experiment: &Experiment) -> Result<Vec<String>, InvalidParamete
     let learners = &experiment.learners;
     let plain: Vec<&str> =
         learners.iter().map(|learner| learner.name().unwrap_or(learner.kind())).collect();
-    limits::total("learner", learners.len() as f64, "learners", 1000)?;
+    limits::total("learner", learners.len() as f64, "learners", limits::LEARNERS)?;
     let name =
         |(i, &name): (usize, &&str)| match plain.iter().filter(|&&other| other == name).count() {
             1 => name.to_owned(),
@@ -215,6 +220,7 @@ fn cells_at(
                 name: name.clone(),
                 point,
                 checkpoints: checkpoints(arena.horizon, arena.trials),
+                is_traced: false,
                 bound: Standard::proved(&entrant),
                 claim: experiment.claim.as_ref().map(claimed).transpose()?,
                 entrant,

@@ -72,8 +72,9 @@ pub struct CellResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub claim: Option<Judgement>,
     /// The rounds at which the metrics' curves are given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rounds: Vec<u64>,
-    /// The path of trial 0, in one or two dimensions.
+    /// The path of trial 0, for the first 256 cells in one or two dimensions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
 }
@@ -117,8 +118,10 @@ pub struct Summary {
     /// The largest of them.
     pub max: f64,
     /// The mean of the sum so far, at each of the cell's `rounds`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<f64>,
     /// Half the width of that mean's 95% interval. It is empty for a single random trial.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub band: Vec<f64>,
 }
 

@@ -1,6 +1,9 @@
 //! One module for each command, with its `Args` and a `run` method on them.
 
 mod bound;
+mod list;
+mod merge;
+mod new;
 mod run;
 mod stream;
 mod tune;
@@ -11,7 +14,10 @@ use crate::{Error, Outcome};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Verify(verify::Args),
+    New(new::Args),
     Run(run::Args),
+    Merge(merge::Args),
+    List(list::Args),
     Bound(bound::Args),
     Stream(stream::Args),
     Tune(tune::Args),
@@ -21,7 +27,10 @@ impl Command {
     pub fn run(self) -> Result<Outcome, Error> {
         match self {
             Self::Verify(args) => args.run(),
+            Self::New(args) => args.run(),
             Self::Run(args) => args.run(),
+            Self::Merge(args) => args.run(),
+            Self::List(args) => args.run(),
             Self::Bound(args) => args.run(),
             Self::Stream(args) => args.run(),
             Self::Tune(args) => args.run(),

@@ -2,6 +2,10 @@
 #![allow(missing_docs, clippy::new_without_default)]
 
 mod bound;
+mod catalogue;
+mod manual;
+mod resume;
+mod run;
 pub mod sandbox;
 mod stream;
 mod tune;

@@ -45,7 +45,7 @@ impl Run<'_> {
         let mut game = Game::new(self.cell, batch, sequence, player)?;
         let mut sums =
             Vec::with_capacity(self.cell.checkpoints.len() * arena.metrics.len() * count);
-        let mut trace = (self.trials.start == 0 && arena.dimension <= 2).then(Trace::default);
+        let mut trace = (self.trials.start == 0 && self.cell.is_traced).then(Trace::default);
         // For each lane that has failed, the stretch of rounds in which it did.
         let mut failed: Vec<Option<Range<u64>>> = vec![None; count];
 

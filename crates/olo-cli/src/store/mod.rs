@@ -1,0 +1,140 @@
+//! A result folder: what is in it, and the work done so far.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `olo-work/run.json` | The [`Manifest`] |
+//! | `olo-work/tallies.bin` | The log of finished units |
+//! | `olo-work/table-*` | Copies of the tables that the experiment reads, for `merge` |
+//! | `results.json` and the report | The results, once all the work is done |
+
+mod log;
+mod manifest;
+mod shard;
+
+use std::path::{Path, PathBuf};
+
+use olo_sim::losses::DataFile;
+use olo_sim::{Plan, Results, Tally, Unit};
+
+use crate::{Error, output};
+use log::Log;
+pub use log::Stored;
+pub use manifest::Manifest;
+pub use shard::Shard;
+
+const WORK: &str = "olo-work";
+const LOG: &str = "tallies.bin";
+const RESULTS: &str = "results.json";
+/// All that finished results may put at the top of a folder.
+const RESULT_NAMES: &[&str] = &[
+    RESULTS,
+    "report.html",
+    "cells.csv",
+    "curves.csv",
+    "slopes.csv",
+    "comparisons.csv",
+    "paths.csv",
+    "figures",
+];
+
+/// A folder that this process alone may write to, for one shard of one study.
+pub struct Folder {
+    path: PathBuf,
+    log: Log,
+}
+
+impl Folder {
+    /// Makes the folder, or continues in it. One that holds anything else of the same names is refused.
+    pub fn open(path: &Path, manifest: &Manifest, tables: &[DataFile]) -> Result<Self, Error> {
+        // Once so that a refusal changes nothing, and again when no other process can interfere.
+        is_begun(path, manifest)?;
+        let work = work_folder(path);
+        output::create_folder(&work)?;
+        let log = Log::lock(&work.join(LOG), manifest)?;
+        if !is_begun(path, manifest)? {
+            manifest.write(path)?;
+        }
+        for (name, bytes) in tables.iter().filter_map(DataFile::copy) {
+            output::write_file(&work.join(name), bytes)?;
+        }
+        Ok(Self { path: path.to_owned(), log })
+    }
+
+    /// The work that earlier runs left here.
+    pub fn stored(&self, plan: &Plan) -> Result<Stored, Error> {
+        self.log.read(plan)
+    }
+
+    /// Keeps a finished unit, from any thread.
+    pub fn store(&self, unit: &Unit, tally: &Tally) -> Result<(), Error> {
+        self.log.append(unit, tally)
+    }
+
+    /// Waits until what was stored is on the disk. A network file system may only now say it is full.
+    pub fn sync(&self) -> Result<(), Error> {
+        self.log.sync()
+    }
+
+    /// Writes the results and the report on them.
+    pub fn write_results(&self, results: &Results) -> Result<(), Error> {
+        output::write_files(&self.path, olo_report::study::files(results))?;
+        // Last, so that a script may take it as the sign that all is there.
+        let path = self.path.join(RESULTS);
+        output::write_file_with(&path, |file| {
+            let written = serde_json::to_writer(&mut *file, results).map_err(Into::into);
+            written.and_then(|()| writeln!(file)).map_err(Error::io("write", &path))
+        })?;
+        output::note(format_args!("The report is {}", self.path.join("report.html").display()));
+        Ok(())
+    }
+}
+
+/// Where a result folder keeps its work and its copies of tables.
+pub fn work_folder(folder: &Path) -> PathBuf {
+    folder.join(WORK)
+}
+
+/// The work in a folder that is only to be read, and that `manifest` came from.
+pub fn stored_in(folder: &Path, manifest: &Manifest, plan: &Plan) -> Result<Stored, Error> {
+    Log::open(&work_folder(folder).join(LOG), manifest)?.read(plan)
+}
+
+/// Whether `path` already belongs to `manifest`. It is an error if it belongs to something else.
+fn is_begun(path: &Path, manifest: &Manifest) -> Result<bool, Error> {
+    let refuse = |what| {
+        let advice = "Nothing was changed. Choose another folder for --out";
+        Err(Error::input(format!("{} holds {what}. {advice}", path.display())))
+    };
+    match Manifest::read(path)? {
+        Some(found) => match found.mismatch(manifest) {
+            Some(what) => refuse(what),
+            None if found.shard == manifest.shard => Ok(true),
+            None => refuse(format!("{}, and this is {}", found.shard, manifest.shard)),
+        },
+        None => match RESULT_NAMES.iter().find(|name| path.join(name).symlink_metadata().is_ok()) {
+            Some(name) => refuse(format!("`{name}`, which the results would overwrite")),
+            None => Ok(false),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use olo_sim::losses::Cone;
+    use olo_sim::{Experiment, GradientKeys, LearnerSpec};
+
+    use super::*;
+
+    #[test]
+    fn every_file_of_a_report_is_guarded() {
+        let learners = [0.1, 0.2].map(|step| LearnerSpec::Ongd(GradientKeys::step(step))).to_vec();
+        let experiment =
+            Experiment { learners, start: Some(vec![1.0; 2]), ..Experiment::new(Cone {}, 1, 2) };
+        let results = olo_sim::run(experiment.sweep("horizon", &[10.0, 20.0]).unwrap()).unwrap();
+        let files = olo_report::study::files(&results);
+        let tops = files.iter().filter_map(|file| file.name().split('/').next());
+        let mut names: Vec<&str> = std::iter::once(RESULTS).chain(tops).collect();
+        names.dedup();
+        assert_eq!(names, RESULT_NAMES);
+    }
+}
