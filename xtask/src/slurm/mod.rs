@@ -51,7 +51,7 @@ impl Args {
             .map_err(Error::io("run", Path::new("unshare")))?;
         match status.success() {
             true => Ok(Outcome::Done),
-            false => Err(Error::input("the test on Slurm failed; note that it must run as root")),
+            false => Err(Error::input("the test on Slurm failed; it needs root on Debian 12")),
         }
     }
 }

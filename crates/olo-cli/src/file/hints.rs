@@ -38,6 +38,12 @@ pub fn syntax(text: &str, error: &toml::de::Error) -> Mistake {
     let marked = span.clone().and_then(|span| text.get(span));
     let message = format!("this is not valid TOML: {}", shorten(problem, 200));
     let mistake = Mistake { span, ..Mistake::new(message) };
+    // Text pasted from a paper or a web page has look-alikes of spaces, quotes and minus signs.
+    let stranger = marked.and_then(|marked| marked.chars().find(|c| !c.is_ascii()));
+    if let Some(code) = stranger.map(u32::from) {
+        return mistake
+            .help(format!("type it again: the character U+{code:04X} is not plain ASCII"));
+    }
     match marked {
         Some("learner") if problem.contains("duplicate") => {
             mistake.help("with several learners, start each with `[[learner]]`")

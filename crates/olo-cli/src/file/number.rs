@@ -9,6 +9,9 @@ use super::source::{Mistake, shorten};
 use super::walk::{Findings, Item};
 use super::{Search, hints};
 
+/// Some for each of the most learners that there can be.
+const MOST_SWEEPS: usize = 5000;
+
 impl Findings {
     /// The number, or one that stands in for a sweep or a search.
     pub fn numbers(&mut self, item: &Item, shape: &Shape, path: &str) -> Result<Value, Mistake> {
@@ -40,6 +43,10 @@ impl Findings {
         let Some(first) = values.first().cloned() else {
             return Err(Mistake::at(list.span(), format!("`{path}` has no values to sweep")));
         };
+        if self.sweeps.len() == MOST_SWEEPS {
+            let message = format!("more than {MOST_SWEEPS} numbers are swept, which is the limit");
+            return Err(Mistake::at(list.span(), message));
+        }
         self.sweeps.push(Sweep { key: path.to_owned(), values });
         Ok(first.into())
     }

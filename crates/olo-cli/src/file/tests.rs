@@ -165,6 +165,7 @@ fn absurd_files_are_refused_with_a_short_message() {
         format!("start = [{}nan{}]", "0,".repeat(20_000), ",0".repeat(20_000)),
         format!("horizon = {}", "9".repeat(100_000)),
         format!("[learner]\nkind = [{0}]\nstep = [{0}]", "'ogd',".repeat(100)),
+        format!("start = [{}]", "{ sweep = [0] },".repeat(5001)),
         " ".repeat(9 << 20),
     ];
     for text in files {

@@ -131,6 +131,8 @@ fn mistakes_show_the_line_the_key_and_the_likely_meaning() {
         ("horizon = 4", "horizon = 4\nmetrics = [\"local regert\"]"),
         ("\"cone\"", "\"quartik\""),
         ("\"cone\"", "cone"),
+        ("\"cone\"", "\u{201c}cone\u{201d}"),
+        ("horizon = 4", "horizon\u{a0}= 4"),
         ("\"cone\"", "\"formula\"\nformula = \"x[1] + x[4]^2\""),
         ("kind = \"cone\"", "type = \"cone\""),
         ("[[learner]]\nkind = \"ongd\"\nstep = 0.25", ""),
