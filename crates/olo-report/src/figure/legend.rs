@@ -22,7 +22,9 @@ pub(super) fn draw(series: &[Series], bottom: &mut f64) -> Markup {
         .map(|(_, lines)| lines.iter().map(|line| typeset::width(line)).fold(0.0, f64::max))
         .collect();
     // With an even number of columns, a series and its bound stay side by side.
-    let mut layouts = [4, 3, 2].into_iter().filter(|&count| count != 3 || entries.len() == 3);
+    let suits =
+        |&count: &usize| count == entries.len() || count == 2 || count == 4 && entries.len() > 6;
+    let mut layouts = [4, 3, 2].into_iter().filter(suits);
     let count = layouts.find(|&count| total(&columns(&widths, count)) <= ROOM).unwrap_or(1);
     let columns = columns(&widths, count);
 

@@ -97,6 +97,8 @@ impl Figure {
         let legend = legend::draw(&self.series, &mut bottom);
         let note = self.note_on_gaps(&frame, &mut bottom);
         let height = px((bottom + MARGIN).ceil());
+        // Where a bound is tight, the measurements must not vanish under it.
+        let (limits, data): (Vec<_>, Vec<_>) = self.series.iter().partition(|it| it.is_limit());
         html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(WIDTH) height=(height)
                 viewBox={ "0 0 " (WIDTH) " " (height) } role="img" aria-label=(self.description())
@@ -114,7 +116,7 @@ impl Figure {
                 "\n"
                 @for series in &self.series { (series.draw_band(&frame)) }
                 (frame.axes()) "\n"
-                @for series in &self.series { (series.draw(&frame)) "\n" }
+                @for series in limits.iter().chain(&data) { (series.draw(&frame)) "\n" }
                 @for part in [key, Some(legend), note].into_iter().flatten() { (part) }
             }
         }

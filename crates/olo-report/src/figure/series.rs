@@ -43,12 +43,21 @@ pub struct Series {
     pub(super) intervals: Vec<(f64, f64)>,
     pub(super) look: Option<usize>,
     is_broad: bool,
+    is_shared: bool,
 }
 
 impl Series {
     fn new(kind: Kind, label: impl Into<String>, points: impl IntoIterator<Item = Point>) -> Self {
         let (label, points) = (label.into(), points.into_iter().collect());
-        Self { kind, label, points, intervals: Vec::new(), look: None, is_broad: false }
+        Self {
+            kind,
+            label,
+            points,
+            intervals: Vec::new(),
+            look: None,
+            is_broad: false,
+            is_shared: false,
+        }
     }
 
     /// A solid curve. Its [intervals](Self::intervals) make a band.
@@ -91,11 +100,12 @@ impl Series {
         self.intervals(intervals.map(|interval| interval.map_or((f64::NAN, f64::NAN), ends)))
     }
 
-    /// Draws it in black, as suits a bound that several series share.
+    /// Draws it in black, as suits a bound that several series share. Its markers are large enough
+    /// to show around a measurement that meets it exactly.
     #[must_use]
     pub fn black(self) -> Self {
         // Black is the last colour, and this number pairs it with a diamond.
-        self.look(27)
+        Self { is_shared: true, ..self.look(27) }
     }
 
     /// Chooses the colour and marker by number, so that a bound can match what it bounds.
@@ -110,6 +120,10 @@ impl Series {
     pub fn broad(mut self) -> Self {
         self.is_broad = true;
         self
+    }
+
+    pub(super) fn is_limit(&self) -> bool {
+        matches!(self.kind, Kind::Bound | Kind::Guide)
     }
 
     fn colour(&self) -> &'static str {
@@ -140,6 +154,7 @@ impl Series {
         let all = runs.concat();
         let mut marked = match self.kind {
             Kind::Points => all.clone(),
+            Kind::Bound if all.len() <= 2 * MARKERS_ON_A_LINE => all.clone(),
             Kind::Line | Kind::Bound => self.spread_markers(&all, frame),
             Kind::Path => all.last().into_iter().copied().collect(),
             Kind::Guide => Vec::new(),
@@ -198,10 +213,14 @@ impl Series {
 
     fn markers(&self, centres: &[Point], hollow: bool) -> Markup {
         let shape = MARKERS[self.look.unwrap_or(0) % MARKERS.len()];
+        let data = html! { @for &(x, y) in centres { "M" (px(x)) " " (px(y)) (shape) } };
         html! { @if !centres.is_empty() {
-            path fill=(if hollow { "#fff" } else { self.colour() }) d={
-                @for &(x, y) in centres { "M" (px(x)) " " (px(y)) (shape) }
-            } {}
+            @if self.is_shared && hollow {
+                path stroke-width="4.8" d=(data) {}
+                path fill="#fff" stroke="#fff" stroke-width="2.8" d=(data) {}
+            } @else {
+                path fill=(if hollow { "#fff" } else { self.colour() }) d=(data) {}
+            }
         } }
     }
 }

@@ -15,7 +15,7 @@ use std::io::{self, Write};
 use olo_verify::{Finding, Verification};
 
 use crate::outline::Outline;
-use crate::{Cell, Column, Csv, Field, File, Table};
+use crate::{Cell, Column, Csv, Field, File, Table, Tone};
 use wording::Status;
 
 /// A table of the claims for a terminal. It ends with what the verdicts mean and how they add up.
@@ -36,7 +36,11 @@ pub fn summary(verification: &Verification) -> String {
         outline.table(corrections(verification));
     }
     for finding in with(Status::Unexpected) {
-        outline.heading(format!("UNEXPECTED {}: {}", finding.id, wording::surprise(finding)));
+        outline.notice(
+            Tone::Bad,
+            format!("UNEXPECTED {}:", finding.id),
+            wording::surprise(finding),
+        );
     }
     let (tone, lead, text) = wording::conclusion(verification);
     outline.notice(tone, lead, text);
@@ -78,7 +82,8 @@ fn overview(findings: &[&Finding], verdict: impl Fn(&Finding) -> Cell) -> Table 
 
 /// Each statement that is false as printed, beside the claim that puts it right.
 fn corrections(verification: &Verification) -> Table {
-    let mut table = Table::new(["false as printed", "corrected in", "which"].map(Column::name));
+    let mut table =
+        Table::new(["false as printed", "corrected in", "its verdict"].map(Column::name));
     let claims = &verification.claims;
     for finding in claims.iter().filter(|finding| Status::of(finding) == Status::Refuted) {
         let id = finding.correction.clone().unwrap_or_default();

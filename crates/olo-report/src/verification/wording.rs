@@ -2,7 +2,7 @@
 
 use olo_verify::{Comparison, Finding, Side, Standing, Verdict, Verification};
 
-use crate::number::{fixed, significant};
+use crate::number::{fixed, short, significant};
 use crate::selection::group_by;
 use crate::text::counted;
 use crate::{Cell, Tone};
@@ -109,6 +109,10 @@ pub fn surprise(finding: &Finding) -> String {
     format!("the verdict is `{}`{reason}, and should be `{}`.", finding.verdict, finding.expected)
 }
 
+fn percent(fraction: f64) -> String {
+    format!("{}%", short(100.0 * fraction))
+}
+
 /// How the whole run went: a tone, a few words, and the rest.
 pub fn conclusion(verification: &Verification) -> (Tone, String, String) {
     let claims = &verification.claims;
@@ -117,8 +121,9 @@ pub fn conclusion(verification: &Verification) -> (Tone, String, String) {
     let unexpected = count(|finding| !finding.is_as_expected());
     if unexpected > 0 {
         let text = format!(
-            "This is a failure of olo, or a chance of at most {} in a run. Seed {seed}.",
-            olo_verify::RISK
+            "This is a failure of olo and no finding about a paper; chance alone causes it in at \
+             most {} of runs. Seed {seed}.",
+            percent(olo_verify::RISK)
         );
         return (
             Tone::Bad,
@@ -128,6 +133,6 @@ pub fn conclusion(verification: &Verification) -> (Tone, String, String) {
     }
     let holding = count(|finding| finding.verdict == Verdict::Holds);
     let refuted = count(|finding| Status::of(finding) == Status::Refuted);
-    let text = format!("{all}: {holding} holding, {refuted} false as printed. Seed {seed}.");
+    let text = format!("{all}: {holding} holding, {refuted} refuted. Seed {seed}.");
     (Tone::Good, "Every verdict is as expected.".into(), text)
 }
