@@ -56,6 +56,7 @@ fn loud() -> Claim {
 
 fn rate() -> Claim {
     on_chains("guan24.thm3.rate", "On the hard instance, mean local regret grows as sqrt(T).")
+        .trials(2 * TRIALS)
         .over("horizon", &[2e3, 6e3, 2e4])
         .grows(LocalRegret, Side::Exact, "sqrt(T)")
 }

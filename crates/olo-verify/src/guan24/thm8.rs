@@ -39,7 +39,7 @@ fn on_well() -> Claim {
 
 fn rate() -> Claim {
     on_stairs("guan24.thm8.rate", "The one-point learner's mean local regret grows as T^(3/4).")
-        .trials(2 * TRIALS)
+        .trials(3 * TRIALS)
         .over("horizon", &[3e4, 1e5, 4e5])
         .grows(LocalRegret, Side::Exact, "T^(3/4)")
 }
@@ -50,7 +50,7 @@ fn rate_in_drift() -> Claim {
         "The one-point learner's mean local regret grows as the fourth root of 2 M + V.",
     )
     .horizon(300_000)
-    .trials(3 * TRIALS)
+    .trials(4 * TRIALS)
     .over("drift.blocks", &[3.0, 7.0, 17.0])
     .grows(LocalRegret, Side::Exact, "(2*M + V)^(1/4)")
 }
