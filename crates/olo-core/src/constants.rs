@@ -71,6 +71,7 @@ constants! {
     radius, Radius, "R", "the radius of the set about its centre";
     inradius, Inradius, "r", "the radius of the largest ball about the centre that the set holds";
     start_distance, StartDistance, "x1_norm", "the distance from the centre of the set to the start";
+    center_distance, CenterDistance, "center_norm", "how far the centre of the set, or without a bounded set the start, is from the origin";
     pseudo_convexity, PseudoConvexity, "K", "the constant of weak pseudo-convexity, gap <= K dot(g, z) / norm(g)";
     acute_angle, AcuteAngle, "Z", "the least cosine of the angle between g and z";
     quasar_convexity, QuasarConvexity, "kappa", "the constant in dot(g, z) >= kappa gap, which is 1 for a convex loss";

@@ -26,6 +26,8 @@ pub struct Arena {
     pub instance: Arc<dyn Instance>,
     /// Those of the losses, the set, the noise and the horizon together.
     pub constants: Constants,
+    /// Those of the set, the start and the horizon alone.
+    of_set: Constants,
     /// What is measured, in order.
     pub metrics: Vec<Metric>,
     /// Present when static regret is measured.
@@ -48,7 +50,7 @@ impl Arena {
         noise.check().map_err(|error| error.within("noise"))?;
         let start = experiment.start.clone().unwrap_or_else(|| default_start(&set, dimension));
         parameter::length("start", start.len(), dimension)?;
-        let of_set = set::constants(&set, &start)?;
+        let of_set = Constants { horizon: Some(horizon as f64), ..set::constants(&set, &start)? };
 
         let setting = &olo_losses::Setting { horizon, dimension, seed, set: &set };
         let instance = match &experiment.loss {
@@ -68,8 +70,7 @@ impl Arena {
         };
         let declarable = serde_json::to_value(&experiment.loss)
             .is_ok_and(|loss| loss["kind"] == "formula" || loss["kind"] == "command");
-        let constants = Constants { horizon: Some(horizon as f64), ..of_set }
-            .or(&with_noise(instance.constants(), &noise));
+        let constants = of_set.or(&with_noise(instance.constants(), &noise));
         Ok(Self {
             horizon,
             dimension,
@@ -80,6 +81,7 @@ impl Arena {
             noise,
             instance,
             constants,
+            of_set,
             metrics,
             comparator,
             window,
@@ -90,16 +92,7 @@ impl Arena {
 
     /// The constants for a learner that asks up to `margin` outside the set.
     pub fn constants_beyond(&self, margin: f64) -> Constants {
-        let Constants { horizon, dimension, radius, inradius, start_distance, .. } = self.constants;
-        let fixed = Constants {
-            horizon,
-            dimension,
-            radius,
-            inradius,
-            start_distance,
-            ..Constants::default()
-        };
-        fixed.or(&with_noise(self.instance.constants_beyond(margin), &self.noise))
+        self.of_set.or(&with_noise(self.instance.constants_beyond(margin), &self.noise))
     }
 
     /// What the bounds need to know that no learner changes.

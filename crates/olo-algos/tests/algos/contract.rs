@@ -155,3 +155,18 @@ fn awkward_numbers_load_as_they_were_saved() {
     loaded.tell([-1e250]).unwrap();
     assert_eq!(loaded.ask(), [1e250]);
 }
+
+/// Each line of the file is a learner in format 1, saved in round 4, and where it is 20 answers later.
+#[test]
+fn learners_saved_in_format_1_go_on_as_they_did() {
+    fn goes_on<L: Learner<Feedback: Answer> + Serialize + DeserializeOwned>(mut learner: L) {
+        (0..3).for_each(|_| L::Feedback::answer(&mut learner, 1.0).unwrap());
+        let saved = serde_json::to_string(&learner).unwrap();
+        (0..20).for_each(|_| L::Feedback::answer(&mut learner, 1.0).unwrap());
+        println!("@[{saved},{}]", serde_json::to_string(learner.iterate()).unwrap());
+    }
+    goes_on(Ongd::new(&START, limits(), 0.01).unwrap());
+    goes_on(Momentum::new(&START, limits(), 0.01, 0.9).unwrap());
+    goes_on(AdaBongd::new(&START, limits(), 20, 1e-6, 1).unwrap());
+    goes_on(RunningAdaGrad::new(&START, limits(), 1).unwrap());
+}

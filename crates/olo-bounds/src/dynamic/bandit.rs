@@ -117,7 +117,7 @@ pub(crate) fn per_round_cost(
 
 /// The same constants, with the error of evaluating the loss in `f64` added to `nu`.
 ///
-/// That error is taken to be `2^-50 (M + L0 R)`: a few roundings of the value, and of the point.
+/// That error is taken to be `2^-50 (M + L0 (R + center_norm))`: a few roundings of the value, and of the point.
 /// This is a model and no theorem. If `L0` or `M` is unknown, its size is judged from the others.
 #[doc(alias = "nu_f64")]
 pub fn with_rounding(constants: &Constants) -> Result<Constants, Unmet> {
@@ -147,6 +147,8 @@ pub fn probe_floor(constants: &Constants) -> Result<f64, Unmet> {
 /// Positive sizes for a point, a gradient and a value. These are guesses where constants lack.
 struct Sizes {
     radius: f64,
+    /// The distance from the origin, with which the spacing of `f64` grows.
+    offset: f64,
     gradient: f64,
     value: f64,
 }
@@ -158,10 +160,10 @@ impl Sizes {
         let across = |slope: f64| 2.0 * radius * slope;
         let gradient = size(GradientBound)?.or(size(Smoothness)?.map(across)).unwrap_or(1.0);
         let value = size(ValueBound)?.or(size(LargestGap)?).unwrap_or(across(gradient));
-        Ok(Self { radius, gradient, value })
+        Ok(Self { radius, offset: size(CenterDistance)?.unwrap_or(0.0), gradient, value })
     }
 
     fn rounding(&self) -> f64 {
-        4.0 * f64::EPSILON * (self.value + self.gradient * self.radius)
+        4.0 * f64::EPSILON * (self.value + self.gradient * (self.radius + self.offset))
     }
 }

@@ -1,6 +1,7 @@
 //! One module for each command, with its `Args` and a `run` method on them.
 
 mod bound;
+mod falsify;
 mod list;
 mod merge;
 mod new;
@@ -17,6 +18,7 @@ pub enum Command {
     New(new::Args),
     Run(run::Args),
     Merge(merge::Args),
+    Falsify(falsify::Args),
     List(list::Args),
     Bound(bound::Args),
     Stream(stream::Args),
@@ -30,6 +32,7 @@ impl Command {
             Self::New(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Merge(args) => args.run(),
+            Self::Falsify(args) => args.run(),
             Self::List(args) => args.run(),
             Self::Bound(args) => args.run(),
             Self::Stream(args) => args.run(),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use olo_report::text::counted;
-use olo_sim::{Monitor, Options, Plan, Supplied, Tally, Unit};
+use olo_sim::{Monitor, Options, Plan, Tally, Unit};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -44,10 +44,7 @@ impl Args {
     }
 
     fn run_file(&self, file: &ExperimentFile) -> Result<Outcome, Error> {
-        let plan = file.plan(&match self.allow_commands {
-            true => Supplied::default().allow_commands(file.folder()),
-            false => Supplied::default(),
-        })?;
+        let plan = file.plan(&file.supplied(self.allow_commands))?;
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let units = shard.units(plan.units());
         if self.check {

@@ -69,9 +69,10 @@ impl ExperimentFile {
         Ok(file)
     }
 
-    /// Where its relative paths start from, and where its commands run.
-    pub fn folder(&self) -> &Path {
-        self.source.folder()
+    /// What the file may draw on: the programs that it names, if the user allows them.
+    pub fn supplied(&self, allow_commands: bool) -> Supplied {
+        let nothing = Supplied::default();
+        if allow_commands { nothing.allow_commands(self.source.folder()) } else { nothing }
     }
 
     /// Checks the study and makes it ready to run, which one with a search in it is not.

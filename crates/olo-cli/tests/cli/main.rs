@@ -3,6 +3,7 @@
 
 mod bound;
 mod catalogue;
+mod falsify;
 mod manual;
 mod resume;
 mod run;

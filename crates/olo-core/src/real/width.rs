@@ -38,19 +38,19 @@ pub(super) use cpu::enter_plain;
 
 #[cfg(target_arch = "x86_64")]
 mod cpu {
-    use fearless_simd::{Avx2, Level, Simd};
+    use fearless_simd::{Avx2, Avx512, Level, Simd};
 
     use crate::real::lanes::Lanes;
 
     pub type Narrow = Lanes<Avx2>;
-    pub type Wide = Narrow;
+    pub type Wide = Lanes<Avx512>;
 
     pub fn narrow() -> Option<Narrow> {
         Level::new().as_avx2().map(|simd| Lanes::filled(simd, 0.0))
     }
 
     pub fn wide() -> Option<Wide> {
-        None
+        Level::new().as_avx512().map(|simd| Lanes::filled(simd, 0.0))
     }
 
     #[inline(always)]

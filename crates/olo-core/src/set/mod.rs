@@ -39,7 +39,7 @@ pub fn check_start(set: &impl Set, start: &[f64]) -> Result<(), InvalidParameter
 }
 
 /// The constants that follow from a set and a start in it: `d`, and for a bounded set `R`, `r` and
-/// `x1_norm`. A set without interior holds no ball, so its `r` is zero.
+/// `x1_norm`. A set without interior holds no ball, so its `r` is zero. `center_norm` is left out if it is zero.
 pub fn constants(set: &impl Set, start: &[f64]) -> Result<Constants, InvalidParameter> {
     check_start(set, start)?;
     let dimension = start.len();
@@ -53,6 +53,9 @@ pub fn constants(set: &impl Set, start: &[f64]) -> Result<Constants, InvalidPara
         radius,
         inradius: radius.map(|radius| inradius.min(radius)),
         start_distance: radius.map(|radius| start_distance.min(radius)),
+        center_distance: if radius.is_some() { set.center() } else { Some(start) }
+            .map(vector::norm)
+            .filter(|&distance| distance > 0.0),
         ..Constants::default()
     })
 }

@@ -61,7 +61,12 @@ impl Loss for Chain {
         // The previous coordinate, and the derivative in it of the link that leads to it.
         let (mut previous, mut pending) = (zero.splat(1.0), zero);
         // Working in place keeps each load from waiting on a slow store to a look-alike address.
-        shape::write(z, gradient.as_deref_mut(), #[inline(always)] |z| z);
+        shape::write(
+            z,
+            gradient.as_deref_mut(),
+            #[inline(always)]
+            |z| z,
+        );
         for i in 0..z.dimension() {
             let here = match &gradient {
                 Some(copy) => copy[i],

@@ -209,3 +209,14 @@ fn a_monitor_sees_all_the_work_and_can_stop_it() {
     assert_eq!(run(100_000, u64::MAX), (None, 100_000));
     assert_eq!(run(1_000_000_000_000, 1).0, Some(Error::Cancelled));
 }
+
+#[test]
+fn bongd_moves_as_well_far_from_the_origin_as_near_it() {
+    let regret = |at: f64| {
+        let set = json!({ "kind": "ball", "radius": 1, "center": [at, at] });
+        let drift = json!({ "kind": "fixed", "at": [at + 0.6, at] });
+        let changes = json!({ "horizon": 2000, "start": [at, at], "set": set, "drift": drift, "learner": [{ "kind": "bongd" }] });
+        first_cell(experiment(changes)).metrics[&Metric::DynamicRegret].mean
+    };
+    assert!(regret(1e10) < 1.2 * regret(0.0));
+}
