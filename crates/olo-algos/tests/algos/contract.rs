@@ -159,14 +159,14 @@ fn awkward_numbers_load_as_they_were_saved() {
 /// Each line of the file is a learner in format 1, saved in round 4, and where it is 20 answers later.
 #[test]
 fn learners_saved_in_format_1_go_on_as_they_did() {
-    fn goes_on<L: Learner<Feedback: Answer> + Serialize + DeserializeOwned>(mut learner: L) {
-        (0..3).for_each(|_| L::Feedback::answer(&mut learner, 1.0).unwrap());
-        let saved = serde_json::to_string(&learner).unwrap();
+    fn goes_on<L: Learner<Feedback: Answer> + DeserializeOwned>(line: usize) {
+        let stored = include_str!("../stored/learners-1.jsonl").lines().nth(line).unwrap();
+        let (mut learner, later): (L, Vec<f64>) = serde_json::from_str(stored).unwrap();
         (0..20).for_each(|_| L::Feedback::answer(&mut learner, 1.0).unwrap());
-        println!("@[{saved},{}]", serde_json::to_string(learner.iterate()).unwrap());
+        assert_eq!(learner.iterate(), later);
     }
-    goes_on(Ongd::new(&START, limits(), 0.01).unwrap());
-    goes_on(Momentum::new(&START, limits(), 0.01, 0.9).unwrap());
-    goes_on(AdaBongd::new(&START, limits(), 20, 1e-6, 1).unwrap());
-    goes_on(RunningAdaGrad::new(&START, limits(), 1).unwrap());
+    goes_on::<Ongd<BoxSet>>(0);
+    goes_on::<Momentum<BoxSet>>(1);
+    goes_on::<AdaBongd<BoxSet>>(2);
+    goes_on::<RunningAdaGrad<BoxSet>>(3);
 }

@@ -67,9 +67,9 @@ fn a_users_own_loop_is_trial_zero() {
     assert_eq!(first_cell(simulated).final_point.unwrap(), learner.iterate());
 }
 
-/// Every learner that needs nothing from outside, with every part of an estimator somewhere.
+/// Every learner that takes any bounded set and needs nothing from outside, with every part of an estimator somewhere.
 fn all_learners() -> serde_json::Value {
-    let kinds = LearnerSpec::KINDS.iter().filter(|kind| !["own", "command"].contains(kind));
+    let kinds = LearnerSpec::KINDS.iter().filter(|kind| !["own", "command", "tracker"].contains(kind));
     let variations = [
         json!({ "kind": "two-point", "directions": "gaussian", "probes": "anywhere", "difference": "central", "delay": 2 }),
         json!({ "kind": "running-difference", "step": "0.01/sqrt(t)", "probe": "0.2/t^0.1" }),
