@@ -5,6 +5,7 @@ mod exit;
 mod file;
 pub mod output;
 mod progress;
+mod remarks;
 mod results;
 mod store;
 mod suggest;

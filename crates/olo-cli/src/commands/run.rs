@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::file::ExperimentFile;
 use crate::store::{Folder, Manifest, Shard, Stored};
-use crate::{Error, Outcome, Progress, Threads, output, results};
+use crate::{Error, Outcome, Progress, Threads, output, remarks, results};
 
 /// Run the experiment in a TOML file; `olo new` writes one to start from
 #[derive(clap::Args)]
@@ -45,6 +45,7 @@ impl Args {
 
     fn run_file(&self, file: &ExperimentFile) -> Result<Outcome, Error> {
         let plan = file.plan(&file.supplied(self.allow_commands))?;
+        remarks::note_tables(&file.study.experiment)?;
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let units = shard.units(plan.units());
         if self.check {

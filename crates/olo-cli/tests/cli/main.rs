@@ -9,6 +9,7 @@ mod resume;
 mod run;
 pub mod sandbox;
 mod stream;
+mod tables;
 mod tune;
 mod usage;
 mod verify;

@@ -16,7 +16,7 @@ fn page(name: &str) -> String {
 }
 
 /// The page's fenced blocks in one language, of which there is at least one.
-fn blocks(name: &str, language: &str) -> Vec<String> {
+pub fn blocks(name: &str, language: &str) -> Vec<String> {
     let (page, opening) = (page(name), format!("{language}\n"));
     let fenced = page.split("```").skip(1).step_by(2);
     let blocks: Vec<_> = fenced.filter_map(|it| Some(it.strip_prefix(&opening)?.into())).collect();

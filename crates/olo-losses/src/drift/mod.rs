@@ -10,7 +10,8 @@ mod recorded;
 mod survey;
 mod walk;
 
-use olo_data::DecimalMark;
+use olo_core::InvalidParameter;
+use olo_data::{DecimalMark, Remarks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -118,6 +119,14 @@ pub enum Drift {
 }
 
 impl Drift {
+    /// What was skipped in the table that the drift reads, if it reads one.
+    pub fn remarks(&self) -> Result<Option<Remarks>, InvalidParameter> {
+        let Self::File { file, ignore, decimal } = self else { return Ok(None) };
+        let table =
+            recorded::table(file, ignore, *decimal).map_err(|error| error.within("drift"))?;
+        Ok(Some(table.remarks().clone()))
+    }
+
     /// The file that the drift reads, if it reads one.
     pub fn file_mut(&mut self) -> Option<&mut DataFile> {
         if let Self::File { file, .. } = self { Some(file) } else { None }

@@ -7,11 +7,10 @@ use olo_report::text::{counted, hanging, paragraph};
 use olo_report::{Axis, Column, Csv, Figure, Page, Series, Table, number};
 use olo_stream::{Scores, Summary, Task};
 
-use crate::{Error, output};
+use crate::{Error, output, remarks};
 
 /// What `--out` writes.
 pub(super) const FILES: [&str; 4] = ["summary.json", "error.csv", "error.svg", "report.html"];
-const NAMES_SHOWN: usize = 12;
 
 pub(super) fn text(summary: &Summary) -> String {
     let mut text = paragraph(&headline(summary));
@@ -100,39 +99,10 @@ fn scores(summary: &Summary) -> Option<Table> {
 }
 
 fn remarks(summary: &Summary) -> Vec<(&'static str, String)> {
-    let remarks = &summary.remarks;
-    let counts = |items: &[(u64, &str, &str)]| {
-        let present = items.iter().filter(|(count, ..)| *count > 0);
-        let phrases = present.map(|(count, noun, rest)| format!("{}{rest}", counted(*count, noun)));
-        phrases.collect::<Vec<_>>().join("; ")
-    };
-    let left_out =
-        remarks.left_out.iter().map(|column| format!("{} ({})", column.name, column.reason));
-    let features = list(summary.features.clone());
-    let missing = [
-        (remarks.missing_cells, "cell", ", taken as the column's mean"),
-        (remarks.unlabelled_rows, "label", " (predicted, but neither learned nor scored)"),
-    ];
-    let skipped = [
-        (remarks.empty_rows, "empty row", ""),
-        (remarks.skipped_lines, "line", " of titles or comments"),
-    ];
-    let mut lines = vec![
-        ("Features", if features.is_empty() { "none".into() } else { features }),
-        ("Left out", list(left_out.collect())),
-        ("Missing", counts(&missing)),
-        ("Skipped", counts(&skipped)),
-    ];
-    lines.retain(|(_, remark)| !remark.is_empty());
+    let features = remarks::list(summary.features.clone());
+    let mut lines = vec![("Features", if features.is_empty() { "none".into() } else { features })];
+    lines.extend(remarks::lines(&summary.remarks, "predicted, but neither learned nor scored"));
     lines
-}
-
-fn list(mut names: Vec<String>) -> String {
-    if names.len() > NAMES_SHOWN + 1 {
-        let rest = names.split_off(NAMES_SHOWN);
-        names.push(format!("and {} more", rest.len()));
-    }
-    names.join(", ")
 }
 
 fn figure(summary: &Summary) -> Figure {
