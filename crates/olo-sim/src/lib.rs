@@ -32,6 +32,7 @@ mod formula;
 mod judge;
 mod learners;
 pub mod limits;
+mod names;
 mod plan;
 mod results;
 mod sets;

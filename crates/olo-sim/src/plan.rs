@@ -15,7 +15,7 @@ use crate::learners::Lineup;
 use crate::study::GridPoint;
 use crate::{
     Error, Experiment, LearnerSpec, LossChoice, Options, OutsideLoss, Results, Study, Supplied,
-    Tally, limits, summary,
+    Tally, limits, names, summary,
 };
 
 /// A trace outweighs the rest of a cell's results, and nobody looks at more than a few.
@@ -55,7 +55,7 @@ impl Plan {
         study.experiment.read_files(Path::new(""))?;
         let points = study.grid(&vec![None; study.sweeps.len()], None);
         check_totals(&study, &points)?;
-        let names = learner_names(&study.experiment)?;
+        let names = names::learner_names(&study);
         let programs = Arc::new(Programs::new(supplied.command_folder.as_deref()));
         let cells = in_order(
             points
@@ -152,6 +152,7 @@ impl Plan {
 /// Refuses a study that is too large, before anything is built.
 fn check_totals(study: &Study, points: &[GridPoint]) -> Result<(), InvalidParameter> {
     let learners = 0..study.experiment.learners.len();
+    limits::total("learner", learners.len() as f64, "learners", limits::LEARNERS)?;
     let cells =
         learners.map(|learner| study.grid(&points[0], Some(learner)).len()).sum::<usize>() as f64;
     let (mut trials, mut coordinates, mut work) = (0.0, 0.0, 0.0);
@@ -165,20 +166,6 @@ fn check_totals(study: &Study, points: &[GridPoint]) -> Result<(), InvalidParame
     limits::total("trials", trials, "trials in all", limits::TRIALS)?;
     limits::total("dimension", coordinates, "coordinates in all cells", limits::COORDINATES)?;
     limits::total("horizon", work, "trials x rounds x coordinates", limits::WORK)
-}
-
-/// A learner without a name is called by its kind, and by its place if that is not enough.
-fn learner_names(experiment: &Experiment) -> Result<Vec<String>, InvalidParameter> {
-    let learners = &experiment.learners;
-    let plain: Vec<&str> =
-        learners.iter().map(|learner| learner.name().unwrap_or(learner.kind())).collect();
-    limits::total("learner", learners.len() as f64, "learners", limits::LEARNERS)?;
-    let name =
-        |(i, &name): (usize, &&str)| match plain.iter().filter(|&&other| other == name).count() {
-            1 => name.to_owned(),
-            _ => format!("{name} #{}", plain[..=i].iter().filter(|&&other| other == name).count()),
-        };
-    Ok(plain.iter().enumerate().map(name).collect())
 }
 
 fn cells_at(

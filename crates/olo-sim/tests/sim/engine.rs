@@ -69,7 +69,8 @@ fn a_users_own_loop_is_trial_zero() {
 
 /// Every learner that takes any bounded set and needs nothing from outside, with every part of an estimator somewhere.
 fn all_learners() -> serde_json::Value {
-    let kinds = LearnerSpec::KINDS.iter().filter(|kind| !["own", "command", "tracker"].contains(kind));
+    let kinds =
+        LearnerSpec::KINDS.iter().filter(|kind| !["own", "command", "tracker"].contains(kind));
     let variations = [
         json!({ "kind": "two-point", "directions": "gaussian", "probes": "anywhere", "difference": "central", "delay": 2 }),
         json!({ "kind": "running-difference", "step": "0.01/sqrt(t)", "probe": "0.2/t^0.1" }),
@@ -131,7 +132,7 @@ fn trials_differ_and_learners_share_their_noise() {
     assert_eq!(results.cells[0].metrics, results.cells[1].metrics);
     assert_eq!(
         results.cells.iter().map(|cell| &cell.name).collect::<Vec<_>>(),
-        ["osgd #1", "ogd", "osgd #2"]
+        ["osgd (step 0.1)", "ogd", "osgd (step 0.101)"]
     );
 
     // Pairing resolves a difference far smaller than either learner's own error.
