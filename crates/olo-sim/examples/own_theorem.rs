@@ -46,10 +46,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let experiment = Experiment {
             drift: Drift::Wave { amplitude: 0.5, turns: 3.0 },
             set: SetSpec::ball(1.0),
-            trials: 2,
+            trials: 32,
             learners: vec![LearnerSpec::own("sign", &[("step", 0.02)])],
             claim: Some(Claim::bound(Metric::DynamicRegret, bound)),
-            ..Experiment::new(LossChoice::own("l1"), 10_000, 3)
+            ..Experiment::new(LossChoice::own("l1"), 4000, 3)
         };
         let results = Plan::with(experiment, &supplied)?.run(&Options::default())?;
         if let Some(claim) = results.claim {

@@ -12,7 +12,7 @@ use crate::command::Programs;
 use crate::judge::Standard;
 use crate::learners::{Entrant, Lineup};
 use crate::study::GridPoint;
-use crate::{Experiment, LossChoice, LossContext, OutsideLoss, Supplied};
+use crate::{Experiment, LossChoice, LossContext, OutsideLoss, Supplied, limits};
 
 /// Everything about one point of the grid but the learners.
 pub struct Arena {
@@ -34,8 +34,8 @@ pub struct Arena {
     pub comparator: Option<Vec<f64>>,
     pub window: Option<usize>,
     pub programs: Arc<Programs>,
-    /// The user may declare this loss's constants.
-    declarable: bool,
+    /// The `kind` of the loss.
+    pub loss_kind: String,
 }
 
 impl Arena {
@@ -56,6 +56,13 @@ impl Arena {
         let instance = match &experiment.loss {
             LossChoice::BuiltIn(loss) => olo_losses::instance(loss, drift, setting)?,
             LossChoice::Outside(OutsideLoss::Command(loss)) => {
+                let copies = window.unwrap_or(0) as f64;
+                limits::total(
+                    "window",
+                    copies,
+                    "copies of the loss's program",
+                    limits::COMMAND_WINDOW,
+                )?;
                 loss.instance(programs, drift, setting)?
             }
             LossChoice::Outside(OutsideLoss::Own { name, parameters }) => {
@@ -68,8 +75,8 @@ impl Arena {
         } else {
             None
         };
-        let declarable = serde_json::to_value(&experiment.loss)
-            .is_ok_and(|loss| loss["kind"] == "formula" || loss["kind"] == "command");
+        let loss = serde_json::to_value(&experiment.loss).unwrap_or_default();
+        let loss_kind = loss["kind"].as_str().unwrap_or_default().to_owned();
         let constants = of_set.or(&with_noise(instance.constants(), &noise));
         Ok(Self {
             horizon,
@@ -86,7 +93,7 @@ impl Arena {
             comparator,
             window,
             programs: programs.clone(),
-            declarable,
+            loss_kind,
         })
     }
 
@@ -112,7 +119,7 @@ impl Arena {
         let bounded = self.constants.radius.is_some();
         match constant {
             Radius | Inradius | StartDistance => ", or add a bounded [set]".to_owned(),
-            _ if self.declarable => {
+            _ if ["formula", "command"].contains(&self.loss_kind.as_str()) => {
                 format!(", or declare it under [loss]: `constants = {{ {constant} = ... }}`")
             }
             PathLength | PseudoConvexity if bounded && !self.instance.knows_minimum() => {
@@ -257,7 +264,9 @@ impl Cell {
     /// Whether trials can differ.
     pub fn is_random(&self) -> bool {
         let Arena { noise, instance, .. } = &*self.arena;
-        self.entrant.is_random || noise.gradient > 0.0 || instance.is_random()
+        // Our own value learners are random anyway, and one from outside may be told values.
+        let noisy = noise.gradient > 0.0 || noise.value > 0.0 && self.entrant.is_outside;
+        self.entrant.is_random || noisy || instance.is_random()
     }
 
     /// Whether both the learner and the loss can run a batch of trials at once.

@@ -1,6 +1,6 @@
 //! A theorem to be tested, as plain data.
 
-use olo_bounds::Statement;
+use olo_bounds::{Standing, Statement};
 use olo_core::Metric;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,12 @@ impl Claim {
     /// The mean of `metric` grows no faster than `formula`.
     pub fn rate(metric: Metric, formula: &str) -> Self {
         Self { metric: Some(metric), rate: Some(formula.to_owned()), ..Self::default() }
+    }
+
+    /// Whether it gives only an order of growth, and so is judged by slopes.
+    pub fn is_rate(&self) -> bool {
+        self.rate.is_some()
+            || self.statement.is_some_and(|statement| statement.standing() == Standing::PrintedRate)
     }
 
     /// One of olo's statements holds.

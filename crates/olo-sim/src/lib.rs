@@ -2,7 +2,8 @@
 //! against the bounds.
 //!
 //! An [`Experiment`] is plain data, and a [`Study`] sweeps numbers in one. [`run`] turns either into
-//! [`Results`], which have the same bytes for any number of threads and any instruction set.
+//! [`Results`], which have the same bytes for any number of threads and any instruction set. (The one
+//! exception is an ellipsoid that is given by a matrix, whose factors depend on the CPU.)
 //!
 //! ```
 //! use olo_sim::losses::{Cone, Drift};

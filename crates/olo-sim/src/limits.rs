@@ -16,6 +16,8 @@ pub const TRIALS: u64 = 100_000_000;
 pub const COORDINATES: u64 = 100_000_000;
 /// Rounds in the window of smoothed regret.
 pub const WINDOW: u64 = 100_000;
+/// The same for a loss that is a program, since each round of the window starts a copy of it.
+pub const COMMAND_WINDOW: u64 = 32;
 /// Queries in a round.
 pub const QUERIES: u64 = 1_000_000;
 /// Trials times rounds times coordinates, in all cells together: some years of one core.

@@ -14,8 +14,8 @@ use crate::judge::Standard;
 use crate::learners::Lineup;
 use crate::study::GridPoint;
 use crate::{
-    Error, Experiment, LearnerSpec, LossChoice, Options, OutsideLoss, Results, Study, Supplied,
-    Tally, limits, names, summary,
+    Error, Experiment, LearnerSpec, Options, Results, Study, Supplied, Tally, limits, names,
+    summary,
 };
 
 /// A trace outweighs the rest of a cell's results, and nobody looks at more than a few.
@@ -88,13 +88,14 @@ impl Plan {
     /// Unlike the time, it is the same on every machine.
     pub fn effort(&self) -> f64 {
         let effort = |cell: &Cell| {
-            let Arena { horizon, dimension, trials, .. } = *cell.arena;
+            let Arena { horizon, dimension, trials, window, .. } = *cell.arena;
+            let evaluations = horizon as f64 * (1 + window.unwrap_or(0)) as f64;
             let (for_a_trial, for_a_round) = match cell.runs_a_program {
                 true => (2e7, 2e4),
                 false if trials <= 2 || !cell.has_lanes() => (5e3, 25.0),
                 false => (5e2, 3.0),
             };
-            trials as f64 * (for_a_trial + horizon as f64 * (for_a_round + dimension as f64))
+            trials as f64 * (for_a_trial + evaluations * (for_a_round + dimension as f64))
         };
         self.cells.iter().map(effort).sum()
     }
@@ -188,22 +189,17 @@ fn cells_at(
             let spec = &experiment.learners[learner];
             let entrant = spec.enter(&arena, supplied).map_err(within)?;
             // Making a learner once finds what is wrong with it before any work is done.
-            let queries = match &entrant.lineup {
-                Lineup::Descent(recipe) => {
-                    recipe.player(&arena, Batch::trial(0, 0)).map_err(within)?.queries_per_round()
-                }
-                // It might be a program, which a plan must not start. Too many only makes `vacuous` rarer.
-                Lineup::Plain(_) => limits::QUERIES as usize,
-            };
+            if let Lineup::Descent(recipe) = &entrant.lineup {
+                recipe.player(&arena, Batch::trial(0, 0)).map_err(within)?;
+            }
             let claimed = |claim| {
-                Standard::claimed(claim, &arena, &entrant, queries)
-                    .map_err(|error| error.within("claim"))
+                Standard::claimed(claim, &arena, &entrant).map_err(|error| error.within("claim"))
             };
             cells.push(Cell {
                 learner,
                 kind: spec.kind(),
                 runs_a_program: matches!(spec, LearnerSpec::Command(_))
-                    || matches!(experiment.loss, LossChoice::Outside(OutsideLoss::Command(_))),
+                    || arena.loss_kind == "command",
                 name: name.clone(),
                 point,
                 checkpoints: checkpoints(arena.horizon, arena.trials),

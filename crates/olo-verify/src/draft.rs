@@ -68,7 +68,7 @@ impl Draft {
 
     /// The runs respect one of olo-bounds' statements.
     pub fn held_to(self, statement: Statement) -> Claim {
-        let is_rate = statement.standing() == olo_bounds::Standing::PrintedRate;
+        let is_rate = Theorem::statement(statement).is_rate();
         self.judged(Theorem {
             tolerance: is_rate.then_some(TOLERANCE),
             ..Theorem::statement(statement)

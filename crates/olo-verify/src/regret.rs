@@ -8,8 +8,7 @@ use crate::{Comparison, Plot, Point};
 pub fn evidence(results: &Results) -> Evidence {
     let theorem = results.study.experiment.claim.clone().unwrap_or_default();
     let stated = theorem.statement.map(|statement| statement.formula().to_owned());
-    let is_rate = theorem.rate.is_some()
-        || theorem.statement.is_some_and(|it| it.standing() == olo_bounds::Standing::PrintedRate);
+    let is_rate = theorem.is_rate();
     let judged = || results.cells.iter().filter_map(|cell| Some((cell, cell.claim.as_ref()?)));
     let first = judged().map(|(_, judgement)| judgement).find(|it| it.value.is_some());
     let side = first.and_then(|it| it.side).unwrap_or_default();

@@ -25,6 +25,7 @@ use crate::{Descent, Error, Probing, Schedule};
 ///     learner.tell(gradient)?;
 /// }
 /// assert!((learner.ask()[0] + 0.5).abs() < 0.1);
+/// assert_eq!(learner.rule().weights().len(), 16);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub type AdaOngd<S> = Descent<Normalized, Ensemble, S>;

@@ -152,10 +152,7 @@ impl<'a> Plotter<'a> {
     }
 
     fn is_rate(&self) -> bool {
-        self.results.study.experiment.claim.as_ref().is_some_and(|claim| {
-            let standing = claim.statement.map(|statement| statement.standing());
-            claim.rate.is_some() || standing == Some(olo_bounds::Standing::PrintedRate)
-        })
+        self.results.study.experiment.claim.as_ref().is_some_and(olo_sim::Claim::is_rate)
     }
 
     /// The fit along a line. That of a claimed rate comes first; the bound's slope is not a claim's.

@@ -74,6 +74,7 @@ pub fn enter(
     }));
     Ok(Entrant {
         is_random: !keys.deterministic,
+        points: Some(queries),
         ..Entrant::outside(lineup, arena, &keys.parameters, keys.probes)?
     })
 }

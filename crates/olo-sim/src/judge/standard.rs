@@ -1,6 +1,6 @@
 //! A bound as it applies to one cell, and the rules by which trials are held to it.
 
-use olo_bounds::{Bound, Regret, Scope as BoundScope, Setting, Standing, Statement};
+use olo_bounds::{Bound, Regret, Scope as BoundScope, Setting, Statement};
 use olo_core::{InvalidParameter, Metric, parameter};
 
 use super::{Verdict, assumption};
@@ -44,6 +44,10 @@ pub struct Sample {
 pub fn interval(moments: &Moments, is_random: bool, risk: f64) -> Interval {
     match moments.mean() {
         Some(mean) if !is_random && moments.count() == 1 => Interval::around(mean, 0.0),
+        // A few trials can agree by chance when the noise takes few values.
+        Some(_) if is_random && moments.count() < 32 && moments.deviation() == Some(0.0) => {
+            Interval::EVERYTHING
+        }
         _ => moments.interval(risk),
     }
 }
@@ -101,7 +105,6 @@ impl Standard {
         claim: &Claim,
         arena: &Arena,
         entrant: &Entrant,
-        queries: usize,
     ) -> Result<Self, InvalidParameter> {
         let probability = |key, value: f64| {
             parameter::require(key, value, 0.0 < value && value < 1.0, "between 0 and 1")
@@ -114,20 +117,14 @@ impl Standard {
                 Ok(value) => Err(format!("the claim's formula is {value} here")),
                 Err(missing) => Err(missing.to_string()),
             };
-            let trivial = claim.metric.and_then(|metric| trivial(metric, entrant, queries));
+            let trivial = claim.metric.and_then(|metric| trivial(metric, entrant));
             let of = if claim.xi.is_some() { Of::Quantile } else { Of::Mean };
-            Ok(Self {
-                value,
-                is_rate: key == "rate",
-                of,
-                trivial,
-                ..Self::from_bound(Err(String::new()))
-            })
+            Ok(Self { value, of, trivial, ..Self::from_bound(Err(String::new())) })
         };
         let mut standard = match (&claim.bound, &claim.rate, claim.statement) {
             (Some(text), None, None) => formula("bound", text)?,
             (None, Some(text), None) => formula("rate", text)?,
-            (None, None, Some(statement)) => Self::stated(statement, entrant, xi),
+            (None, None, Some(statement)) => Self::stated(statement, arena, entrant, xi),
             _ => {
                 return Err(InvalidParameter::new(
                     "bound",
@@ -157,19 +154,29 @@ impl Standard {
         if of == Of::Quantile && side == Side::Exact {
             return Err(InvalidParameter::new("side", "cannot be \"exact\" for a quantile"));
         }
-        if standard.is_rate && claim.of.is_some_and(|of| of != Of::Mean) {
+        if claim.is_rate() && claim.of.is_some_and(|of| of != Of::Mean) {
             return Err(InvalidParameter::new("of", "must be \"mean\" for a rate"));
         }
         let tolerance =
             parameter::non_negative("tolerance", claim.tolerance.unwrap_or(DEFAULT_TOLERANCE))?;
         let risk = probability("risk", claim.risk.unwrap_or(DEFAULT_RISK))?;
-        Ok(Self { metric: Some(metric), of, xi, side, tolerance, risk, ..standard })
+        Ok(Self {
+            metric: Some(metric),
+            is_rate: claim.is_rate(),
+            of,
+            xi,
+            side,
+            tolerance,
+            risk,
+            ..standard
+        })
     }
 
     /// A statement is about certain methods. A learner about which olo knows nothing is taken at its word.
-    fn stated(statement: Statement, entrant: &Entrant, xi: f64) -> Self {
+    fn stated(statement: Statement, arena: &Arena, entrant: &Entrant, xi: f64) -> Self {
         let bound = match &entrant.method {
-            _ if statement.methods().is_empty() || entrant.is_outside => Ok(()),
+            _ if statement.methods().is_empty() => check_lower_bound(statement, arena, entrant),
+            _ if entrant.is_outside => Ok(()),
             Ok(method) if statement.methods().contains(method) => Ok(()),
             Ok(method) => Err(format!("the statement is not about {method}")),
             Err(why) => Err(why.clone()),
@@ -179,11 +186,7 @@ impl Standard {
                 .evaluate(&entrant.constants, &Setting { xi, ..entrant.setting })
                 .map_err(|unmet| unmet.to_string())
         });
-        Self {
-            statement: Some(statement),
-            is_rate: statement.standing() == Standing::PrintedRate,
-            ..Self::from_bound(bound)
-        }
+        Self { statement: Some(statement), ..Self::from_bound(bound) }
     }
 
     /// The standard with a verdict, but nothing measured.
@@ -254,9 +257,14 @@ impl Standard {
         let vacuous =
             self.side == Side::Upper && self.trivial.is_some_and(|trivial| bound >= trivial);
         let (verdict, reason) = match verdict {
-            Verdict::Violated => (verdict, failed),
+            // The trials that failed would have scored high, which could only help a lower bound.
+            Verdict::Violated if self.side == Side::Upper || self.of == Of::EveryPath => {
+                (verdict, failed)
+            }
             _ if failed.is_some() => (Verdict::Undecided, failed),
-            _ if vacuous => (Verdict::Vacuous, Some("no learner could exceed it".to_owned())),
+            Verdict::Holds | Verdict::Undecided if vacuous => {
+                (Verdict::Vacuous, Some("no learner could exceed it".to_owned()))
+            }
             Verdict::Undecided => (verdict, Some("more trials are needed".to_owned())),
             _ => (verdict, None),
         };
@@ -267,6 +275,25 @@ impl Standard {
             ..self.unmeasured(verdict, reason)
         }
     }
+}
+
+/// A lower bound speaks of one hard instance, and Guan's only of gradient learners that start at 0.
+fn check_lower_bound(statement: Statement, arena: &Arena, entrant: &Entrant) -> Result<(), String> {
+    let hard = match statement {
+        Statement::Guan24Thm1 | Statement::Guan24Thm1Printed => "sigmoid-blocks",
+        Statement::Guan24Thm3 | Statement::Guan24Thm3Printed => "chain-blocks",
+        _ => "random-signs",
+    };
+    if arena.loss_kind != hard {
+        return Err(format!("the lower bound is about the loss {hard:?}"));
+    }
+    let told_values = entrant.setting.probe.is_some() || entrant.is_random && !entrant.is_outside;
+    let leaves_span =
+        told_values || arena.noise.gradient > 0.0 || arena.start.iter().any(|&x| x != 0.0);
+    if statement.regret() == Regret::Local && leaves_span {
+        return Err("the lower bound is about learners that start at 0 and stay in the span of the loss's own oracle".to_owned());
+    }
+    Ok(())
 }
 
 /// The names in a claim's formulas. A parameter that changes with the round has no one value.
@@ -286,10 +313,10 @@ fn scope(entrant: &Entrant, xi: f64) -> Scope {
     )
 }
 
-fn trivial(metric: Metric, entrant: &Entrant, queries: usize) -> Option<f64> {
+fn trivial(metric: Metric, entrant: &Entrant) -> Option<f64> {
     let constants = &entrant.constants;
     let per_round = match metric {
-        Metric::DynamicRegret => constants.largest_gap? * queries as f64,
+        Metric::DynamicRegret => constants.largest_gap? * entrant.points? as f64,
         Metric::LocalRegret | Metric::SmoothedRegret => {
             constants.gradient_bound? * constants.gradient_bound?
         }

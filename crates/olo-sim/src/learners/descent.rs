@@ -310,6 +310,14 @@ impl<'a> Design<'a> {
             method,
             setting: Setting { step: Some(step.at(1)), probe, feasible_probes, ..arena.setting() },
             is_random: probing.is_some(),
+            points: Some(
+                if matches!(heading, Heading::Values { comparison, .. } if comparison.takes_two_values())
+                {
+                    2
+                } else {
+                    1
+                },
+            ),
             needs_window: false,
             is_outside: false,
             lineup: Lineup::Descent(Recipe { heading, stepping: self.stepping, step, delay }),

@@ -126,6 +126,8 @@ pub(crate) struct Entrant {
     pub method: Result<Method, String>,
     pub setting: Setting,
     pub is_random: bool,
+    /// The points that it plays in a round, if that is known before it is made.
+    pub points: Option<usize>,
     /// It is told gradients of the window's average loss.
     pub needs_window: bool,
     /// It comes from outside olo, which cannot know what method it is.
@@ -155,6 +157,7 @@ impl Entrant {
             method: Err(UNPROVED.to_owned()),
             setting: arena.setting(),
             is_random: true,
+            points: Some(1),
             needs_window: false,
             is_outside: false,
         }
@@ -172,9 +175,15 @@ impl Entrant {
         let [step, probe] = ["step", "probe"].map(|name| parameters.get(name).copied());
         let setting =
             Setting { step, probe, feasible_probes: probes == Probes::Feasible, ..arena.setting() };
+        // Without a `probe` there is no telling how far outside the set it asks.
+        let margin =
+            if probes == Probes::Anywhere { probe.unwrap_or(f64::INFINITY).abs() } else { 0.0 };
+        let constants = arena.constants_beyond(margin).finite();
         Ok(Self {
             parameters: parameters.clone(),
+            constants,
             setting,
+            points: None,
             is_outside: true,
             ..Self::unproved(lineup, arena)
         })

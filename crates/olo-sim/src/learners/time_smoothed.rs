@@ -44,6 +44,10 @@ pub fn enter(
         )
     };
     let window = arena.window.ok_or_else(no_window)? as f64;
+    if arena.instance.constants().gradient_noise.is_some_and(|sigma| sigma > 0.0) {
+        let problem = "is \"time-smoothed\", which would bypass this loss's own noisy oracle";
+        return Err(InvalidParameter::new("kind", problem));
+    }
     let constants = &arena.constants;
     let constant = |key, written: &Parameter, rule: &dyn Fn() -> Result<f64, _>| match written
         .settle(key, arena, &Scope::new(constants, Constant::Variation), |_| {

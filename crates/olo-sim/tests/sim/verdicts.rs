@@ -101,3 +101,38 @@ fn the_built_in_bound_knows_what_it_covers() {
         assert!(bound.reason.as_ref().unwrap().contains(reason), "{bound:?}");
     }
 }
+
+#[test]
+fn a_lower_bound_applies_to_its_hard_instance_alone() {
+    let with = |loss, learner| {
+        let changes = json!({
+            "dimension": 5, "loss": { "kind": loss }, "drift": { "kind": "none" }, "noise": {},
+            "learner": [{ "kind": learner }], "claim": { "statement": "guan24-thm1" },
+        });
+        verdict(experiment(changes))
+    };
+    assert_eq!(with("sigmoid-blocks", "ogd"), Verdict::Holds);
+    assert_eq!(with("geman-mcclure", "ogd"), Verdict::NotApplicable);
+    assert_eq!(with("sigmoid-blocks", "two-point"), Verdict::NotApplicable);
+}
+
+#[test]
+fn neither_survivors_nor_a_coincidence_settle_a_mean() {
+    let unstable = json!({
+        "loss": { "kind": "quartic" }, "noise": { "gradient": 17 }, "trials": 40, "learner": [{ "kind": "osgd", "step": 0.02 }],
+        "claim": { "metric": "loss", "bound": "1e300", "side": "lower" },
+    });
+    assert_eq!(verdict(experiment(unstable)), Verdict::Undecided);
+
+    // Nine times in ten the noise is 1/3, and its mean square is 1.
+    for seed in 0..10 {
+        let skewed = Noise { kind: NoiseLaw::Skewed, gradient: 1.0, value: 0.0 };
+        let few = Experiment {
+            horizon: 2,
+            seed,
+            noise: skewed,
+            ..chi_squared(4, json!({ "bound": "0.5" }))
+        };
+        assert_eq!(verdict(few), Verdict::Undecided);
+    }
+}

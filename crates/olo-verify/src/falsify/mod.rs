@@ -28,7 +28,9 @@ mod space;
 
 use std::collections::BTreeMap;
 
-use olo_sim::{Error, InvalidParameter, Plan, Results, Side, Study, Supplied, Verdict};
+use olo_sim::{
+    CellResult, Error, InvalidParameter, Of, Plan, Results, Side, Study, Supplied, Verdict,
+};
 use rayon::prelude::*;
 
 use evolution::Evolution;
@@ -39,7 +41,7 @@ use space::Space;
 const RISK_OF_A_LOOK: f64 = 1e-6;
 /// The fewest trials on which a random instance is scored.
 const LEAST_TRIALS: u64 = 32;
-/// The search, and then the confirmation, each stop at about this much [`Plan::work`]: a few seconds.
+/// The search, and then the confirmation, each stop at about this much [`Plan::effort`]: a few seconds.
 const WORK: f64 = 2e9;
 const MOST_EVALUATIONS: usize = 4000;
 
@@ -225,9 +227,10 @@ impl Searcher<'_> {
             look += 1;
         };
         // One path refutes a bound on every path, however it was found and however rare it is.
-        let every_path = searched.cells.iter().any(|cell| {
-            cell.claim.as_ref().is_some_and(|claim| claim.of == Some(olo_sim::Of::EveryPath))
-        });
+        let every_path = searched
+            .cells
+            .iter()
+            .any(|cell| cell.claim.as_ref().is_some_and(|claim| claim.of == Some(Of::EveryPath)));
         if every_path
             && verdict(&searched) == Verdict::Violated
             && verdict(&confirmed) != Verdict::Violated
@@ -244,15 +247,22 @@ fn verdict(results: &Results) -> Verdict {
 
 /// How far the claim is broken where it fares worst: relative to a bound, or as a difference of slopes.
 fn excess(results: &Results) -> Option<f64> {
-    let side =
-        results.cells.iter().find_map(|cell| cell.claim.as_ref()?.side).unwrap_or(Side::Upper);
-    let slopes = &results.claim.as_ref()?.slopes;
-    let of_slopes =
-        slopes.iter().filter_map(|slope| Some(side.excess(slope.slope - slope.theory?)));
-    let of_cells = results
-        .cells
-        .iter()
-        .filter(|_| slopes.is_empty())
-        .filter_map(|cell| cell.claim.as_ref()?.excess());
-    of_slopes.chain(of_cells).reduce(f64::max)
+    if results.study.experiment.claim.as_ref()?.is_rate() {
+        let side = results.cells.iter().find_map(|cell| cell.claim.as_ref()?.side)?;
+        let slopes = results.claim.as_ref()?.slopes.iter();
+        return slopes
+            .filter_map(|slope| Some(side.excess(slope.slope - slope.theory?)))
+            .reduce(f64::max);
+    }
+    let of_cell = |cell: &CellResult| {
+        let mut judgement = cell.claim.clone()?;
+        let summary = cell.metrics.get(&judgement.metric?)?;
+        // A mean that is owed to a few wild trials could never be confirmed.
+        let is_wild = summary.stderr.is_some_and(|error| error > 0.3 * summary.mean.abs());
+        if is_wild && judgement.of == Some(Of::Mean) && judgement.side == Some(Side::Upper) {
+            judgement.measured = Some(0.0);
+        }
+        judgement.excess()
+    };
+    results.cells.iter().filter_map(of_cell).reduce(f64::max)
 }
