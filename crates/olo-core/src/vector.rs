@@ -11,11 +11,17 @@ use crate::Real;
 const PARTIAL_SUMS: usize = 16;
 
 /// A vector that starts on a cache line. Passes over a long plain point are a tenth faster in one.
-pub type Aligned<T> = aligned_vec::AVec<T>;
+pub type Aligned<T> = aligned_vec::AVec<T, aligned_vec::RuntimeAlign>;
 
-/// `items`, moved to a cache line.
+/// `items`, moved to a cache line, or to a page if they fill one.
+///
+/// A load waits for an earlier store whose address has the same lowest 12 bits. Between two vectors
+/// that both start on a page, only coordinates that are far apart look alike in that way.
 pub fn aligned<T>(items: Vec<T>) -> Aligned<T> {
-    Aligned::from_iter(aligned_vec::CACHELINE_ALIGN, items)
+    const PAGE: usize = 4096;
+    let alignment =
+        if size_of_val(&items[..]) >= PAGE { PAGE } else { aligned_vec::CACHELINE_ALIGN };
+    Aligned::from_iter(alignment, items)
 }
 
 /// Coordinates that can be read in any order: a slice, or something computed from slices on demand.
@@ -122,7 +128,7 @@ pub fn sweep<T: Real, V: Vector, const N: usize>(
     }
 
     let mut totals = [zero; N];
-    if T::LANES == 1 && dimension == 2 {
+    if dimension == 2 {
         // The plane is common, and a pair that is stored at once can be loaded at once without a stall.
         let old = if writes { [out[0], out[1]] } else { [zero; 2] };
         let (totals, first) = visit(totals, input.at(0), old[0]);

@@ -60,18 +60,8 @@ impl Loss for Chain {
         let (mut value, mut squared_gradient) = (zero, zero);
         // The previous coordinate, and the derivative in it of the link that leads to it.
         let (mut previous, mut pending) = (zero.splat(1.0), zero);
-        // Working in place keeps each load from waiting on a slow store to a look-alike address.
-        shape::write(
-            z,
-            gradient.as_deref_mut(),
-            #[inline(always)]
-            |z| z,
-        );
         for i in 0..z.dimension() {
-            let here = match &gradient {
-                Some(copy) => copy[i],
-                None => z.at(i),
-            };
+            let here = z.at(i);
             let (mut slope, mut onward) = (pending, zero);
             let live = !previous.abs().below(PSI_UNDERFLOWS);
             if T::any(live) {
