@@ -13,10 +13,7 @@ use crate::engine::{self, GROUP, in_order};
 use crate::judge::Standard;
 use crate::learners::Lineup;
 use crate::study::GridPoint;
-use crate::{
-    Error, Experiment, LearnerSpec, Options, Results, Study, Supplied, Tally, limits, names,
-    summary,
-};
+use crate::{Error, LearnerSpec, Options, Results, Study, Supplied, Tally, limits, names, summary};
 
 /// A trace outweighs the rest of a cell's results, and nobody looks at more than a few.
 const MOST_TRACES: usize = 256;

@@ -129,6 +129,13 @@ impl Launcher {
                     return;
                 }
             }
+            let mut surplus = Vec::new();
+            if output.take(longest).read_until(b'\n', &mut surplus).is_ok()
+                && !surplus.trim_ascii().is_empty()
+            {
+                // Nobody listens if the trial has failed already.
+                let _ = received.send(surplus);
+            }
         })?;
         Ok(running)
     }
@@ -229,5 +236,19 @@ impl Program {
             round,
         });
         self.running = None;
+    }
+}
+
+/// One line too many makes every later answer belong to an earlier question.
+impl Drop for Program {
+    fn drop(&mut self) {
+        let Some(running) = &mut self.running else { return };
+        running.finish();
+        if running.replies.recv_timeout(Duration::from_millis(200)).is_ok() {
+            self.fail(
+                "wrote more lines than it was asked for; send anything else to standard error"
+                    .to_owned(),
+            );
+        }
     }
 }

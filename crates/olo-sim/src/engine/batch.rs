@@ -82,6 +82,7 @@ impl Run<'_> {
 
         let final_point = (self.trials.start == 0 && failed[0].is_none()).then(|| game.point());
         drop(game);
+        self.report(0)?;
         let failures = if failed.iter().any(Option::is_some) {
             self.find_rounds(Game::new(self.cell, batch, sequence, player)?, &failed)?
         } else {

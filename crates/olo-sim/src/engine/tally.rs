@@ -17,7 +17,8 @@ use crate::{Failure, Trace};
 pub struct Tally {
     format: Version<1>,
     pub(crate) trials: Range<u64>,
-    /// For each metric, each trial's final sum. That of a failed trial is 0, and is never read.
+    /// For each metric, each trial's final sum. A failed trial has its sum at the last checkpoint
+    /// before it failed.
     pub(crate) finals: Vec<Vec<f64>>,
     /// For each checkpoint, for each metric, the moments of the trials that did not fail.
     pub(crate) curves: Vec<Moments>,
@@ -35,15 +36,28 @@ impl Tally {
         let (metrics, rows) =
             (cell.arena.metrics.len(), cell.arena.metrics.len() * cell.checkpoints.len());
         let (mut finals, mut curves, mut sums) = (Vec::new(), Vec::with_capacity(rows), Vec::new());
+        let parts = |row: usize| {
+            records.iter().map(move |record| {
+                let count = (record.trials.end - record.trials.start) as usize;
+                &record.sums[row * count..][..count]
+            })
+        };
         for row in 0..rows {
             sums.clear();
-            for record in records {
-                let count = record.sums.len() / rows;
-                sums.extend_from_slice(&record.sums[row * count..][..count]);
-            }
+            parts(row).for_each(|part| sums.extend_from_slice(part));
             let failed = failures.iter().map(|failure| (failure.trial - trials.start) as usize);
             if row >= rows - metrics {
-                failed.clone().for_each(|place| sums[place] = 0.0);
+                for (place, failure) in failed.clone().zip(&failures) {
+                    let passed = cell.checkpoints.partition_point(|&round| round < failure.round);
+                    let earlier = passed
+                        .checked_sub(1)
+                        .map(|checkpoint| checkpoint * metrics + row % metrics);
+                    sums[place] = earlier
+                        .and_then(|row| parts(row).flatten().nth(place))
+                        .copied()
+                        .filter(|sum| sum.is_finite())
+                        .unwrap_or(0.0);
+                }
                 finals.push(sums.clone());
             }
             for place in failed.rev() {
@@ -86,6 +100,15 @@ impl Tally {
             && self.curves.iter().all(|moments| Some(moments.count()) == survivors)
             && self.failures.iter().all(|failure| trials.contains(&failure.trial))
             && self.failures.is_sorted_by(|a, b| a.trial < b.trial)
+    }
+
+    /// The largest sum that any trial had reached before it failed.
+    pub(crate) fn largest_before_failing(&self, metric: usize) -> Option<f64> {
+        let sums = self
+            .failures
+            .iter()
+            .map(|failure| self.finals[metric][(failure.trial - self.trials.start) as usize]);
+        sums.reduce(f64::max)
     }
 
     /// The final sums of the trials that did not fail, for the cell's metric number `metric`.

@@ -1,6 +1,7 @@
 //! From measurements to verdicts.
 
 mod assumption;
+mod sample;
 mod standard;
 
 use std::fmt;
@@ -9,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Side;
 use crate::statistics::Interval;
-pub use standard::{Sample, Standard, interval};
+pub use sample::{Sample, interval};
+pub use standard::Standard;
 
 /// The relative error that a comparison puts down to rounding. Some bounds are met exactly.
 pub const ROUNDING: f64 = 1e-9;

@@ -3,11 +3,11 @@
 use olo_bounds::{Bound, Regret, Scope as BoundScope, Setting, Statement};
 use olo_core::{InvalidParameter, Metric, parameter};
 
-use super::{Verdict, assumption};
+use super::{ROUNDING, Sample, Verdict, assumption, interval};
 use crate::cell::Arena;
 use crate::formula::Scope;
 use crate::learners::Entrant;
-use crate::statistics::{Interval, Moments, proportion_interval, quantile};
+use crate::statistics::{Interval, proportion_interval, quantile};
 use crate::{Claim, Judgement, Of, Side};
 
 const DEFAULT_RISK: f64 = 1e-3;
@@ -29,27 +29,6 @@ pub struct Standard {
     pub risk: f64,
     /// The most that any learner could score.
     trivial: Option<f64>,
-}
-
-/// One metric of a cell's trials.
-pub struct Sample {
-    /// Those that did not fail.
-    pub sorted: Vec<f64>,
-    pub moments: Moments,
-    pub is_random: bool,
-    pub failed: usize,
-}
-
-/// The interval for an expectation. Where nothing is random, one trial is exact.
-pub fn interval(moments: &Moments, is_random: bool, risk: f64) -> Interval {
-    match moments.mean() {
-        Some(mean) if !is_random && moments.count() == 1 => Interval::around(mean, 0.0),
-        // A few trials can agree by chance when the noise takes few values.
-        Some(_) if is_random && moments.count() < 32 && moments.deviation() == Some(0.0) => {
-            Interval::EVERYTHING
-        }
-        _ => moments.interval(risk),
-    }
 }
 
 fn metric(regret: Regret) -> Metric {
@@ -216,6 +195,19 @@ impl Standard {
         };
         let failed = (sample.failed > 0)
             .then(|| format!("{} of the trials stopped being finite", sample.failed));
+        let speaks_of_each =
+            self.side == Side::Upper && (self.of == Of::EveryPath || !sample.is_random);
+        if let Some(passed) = sample
+            .passed
+            .filter(|&passed| speaks_of_each && passed > bound + ROUNDING * bound.abs())
+        {
+            let ratio = Some(passed / bound).filter(|ratio| ratio.is_finite());
+            return Judgement {
+                ratio,
+                measured: Some(passed),
+                ..self.unmeasured(Verdict::Violated, failed)
+            };
+        }
         let (Some(&least), Some(&most)) = (sample.sorted.first(), sample.sorted.last()) else {
             return self.unmeasured(Verdict::Undecided, failed);
         };
@@ -227,7 +219,11 @@ impl Standard {
         let mut of_mean = None;
         let (measured, verdict) = match self.of {
             Of::Mean => {
-                let interval = *of_mean.insert(interval(&sample.moments, sample.is_random, risk));
+                let mut interval = interval(&sample.moments, sample.is_random, risk);
+                if sample.is_random && Verdict::of(interval, allowed) == Verdict::Violated {
+                    interval = sample.allow_for_unseen(interval, self.trivial, risk);
+                }
+                of_mean = Some(interval);
                 (sample.moments.mean(), Verdict::of(interval, allowed))
             }
             Of::Quantile if sample.is_random => {

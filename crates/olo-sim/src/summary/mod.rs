@@ -42,9 +42,17 @@ fn cell_result(study: &Study, cell: &Cell, tally: &Tally, cell_count: usize) -> 
         let mut sorted = tally.survivors(place);
         sorted.sort_unstable_by(f64::total_cmp);
         let moments = curve(place).next_back().copied().unwrap_or_default();
+        let never_falls = !matches!(metric, Metric::Loss | Metric::StaticRegret);
+        let passed = tally.largest_before_failing(place).filter(|_| never_falls);
         (
             metric,
-            Sample { sorted, moments, is_random: cell.is_random(), failed: tally.failures.len() },
+            Sample {
+                sorted,
+                moments,
+                is_random: cell.is_random(),
+                failed: tally.failures.len(),
+                passed,
+            },
         )
     };
     let samples: BTreeMap<Metric, Sample> = arena.metrics.iter().enumerate().map(sample).collect();

@@ -58,6 +58,14 @@ fn a_program_that_misbehaves_is_a_clear_error() {
         (json!(["sh", "-c", "read request; exit 3"]), "exit status: 3"),
         (json!(["sh", "-c", "read request; read never"]), "no answer within"),
         (json!(["sh", "-c", "read request; exec cat /dev/zero"]), "was due"),
+        (
+            json!([
+                "sh",
+                "-c",
+                r#"a='{"point": [0, 0]}'; echo "$a"; while read request; do echo "$a"; done"#
+            ]),
+            "more lines",
+        ),
         (answering("hello"), "answered \"hello\""),
         (answering(r#"{"point": [NaN, 0]}"#), "was due"),
         (answering(r#"{"point": [1]}"#), "length 1, but the dimension is 2"),

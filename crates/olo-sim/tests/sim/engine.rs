@@ -153,7 +153,11 @@ fn a_diverging_trial_is_reported_with_its_round() {
         first_cell(Experiment { claim: Some(Claim::bound(Metric::LocalRegret, "1")), ..diverging });
     assert_eq!((cell.failed, cell.failures[4]), (5, Failure { trial: 4, round: 513 }));
     assert!(cell.metrics.is_empty() && cell.final_point.is_none());
-    assert_eq!(cell.claim.unwrap().verdict, Verdict::Undecided);
+    assert_eq!(
+        cell.claim.unwrap().verdict,
+        Verdict::Violated,
+        "it passed the bound before it overflowed"
+    );
 }
 
 #[test]

@@ -136,3 +136,17 @@ fn neither_survivors_nor_a_coincidence_settle_a_mean() {
         assert_eq!(verdict(few), Verdict::Undecided);
     }
 }
+
+#[test]
+fn a_rare_event_that_was_not_seen_does_not_refute_a_true_bound() {
+    // The loss in round 2 is all but 1, unless the noise happens to be small.
+    let with = |factor: f64, seed: u64| {
+        verdict(experiment(json!({
+            "horizon": 2, "dimension": 1, "trials": 32, "seed": seed, "drift": { "kind": "none" },
+            "noise": { "gradient": 60 }, "learner": [{ "kind": "osgd", "step": 1 }],
+            "claim": { "metric": "loss", "bound": format!("{factor} * (1 - 1/sqrt(1 + sigma^2))") },
+        })))
+    };
+    assert!((0..40).all(|seed| with(1.01, seed) != Verdict::Violated));
+    assert_eq!(with(0.3, 0), Verdict::Violated);
+}

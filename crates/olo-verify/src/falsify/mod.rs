@@ -256,9 +256,10 @@ fn excess(results: &Results) -> Option<f64> {
     }
     let of_cell = |cell: &CellResult| {
         let mut judgement = cell.claim.clone()?;
-        let summary = cell.metrics.get(&judgement.metric?)?;
+        let summary = cell.metrics.get(&judgement.metric?);
         // A mean that is owed to a few wild trials could never be confirmed.
-        let is_wild = summary.stderr.is_some_and(|error| error > 0.3 * summary.mean.abs());
+        let is_wild =
+            summary.is_some_and(|summary| summary.stderr > Some(0.3 * summary.mean.abs()));
         if is_wild && judgement.of == Some(Of::Mean) && judgement.side == Some(Side::Upper) {
             judgement.measured = Some(0.0);
         }
