@@ -40,7 +40,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Checks an [`Experiment`] or a [`Study`], builds its instances and settles its parameters.
+    /// Checks an [`Experiment`](crate::Experiment) or a [`Study`], builds its instances and settles its parameters.
     pub fn new(study: impl Into<Study>) -> Result<Self, Error> {
         Self::with(study, &Supplied::default())
     }
