@@ -116,6 +116,9 @@ const BOUNDS: [(&str, u64, u64); 9] = [
     ("guan24.thm9", 10_000, 16),
 ];
 
+/// A broken learner can score the same in every trial, and it takes many to rule out a rare low score.
+const ENOUGH: u64 = 128;
+
 #[test]
 fn a_sound_learner_passes() {
     for (id, horizon, trials) in BOUNDS {
@@ -128,7 +131,7 @@ fn a_frozen_or_slow_learner_breaks_every_bound() {
     for fault in [Fault::Frozen, Fault::TenthOfTheStep] {
         for (id, horizon, trials) in BOUNDS {
             assert_eq!(
-                verdict(id, horizon, trials.min(16), fault),
+                verdict(id, horizon, if trials == 1 { 1 } else { ENOUGH }, fault),
                 Verdict::Violated,
                 "{id}, {fault:?}"
             );
@@ -156,7 +159,7 @@ fn the_wrong_sign_escapes_local_regret_but_not_the_claims_on_the_loss() {
     assert_eq!(verdict("guan24.thm9", 10_000, 16, Fault::WrongSign), Verdict::Holds);
     for number in [2, 4, 6, 8, 9] {
         let id = format!("guan24.thm{number}.loss");
-        assert_eq!(verdict(&id, 30_000, 16, Fault::WrongSign), Verdict::Violated, "{id}");
+        assert_eq!(verdict(&id, 30_000, ENOUGH, Fault::WrongSign), Verdict::Violated, "{id}");
     }
 }
 
