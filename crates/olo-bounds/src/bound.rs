@@ -1,10 +1,11 @@
 //! What a bound is asked about, and what it answers.
 
-use olo_core::Constants;
+use olo_core::{Constants, Metric};
 use serde::{Deserialize, Serialize};
 
 use crate::Statement;
 use crate::dynamic::Probes;
+use crate::known::squared;
 
 /// How a learner is run: what a bound needs to know besides the instance's constants.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,6 +86,25 @@ pub enum Regret {
     Dynamic,
     /// The sum, over the iterates, of the squared norm of the gradient.
     Local,
+}
+
+impl Regret {
+    /// The metric that measures it.
+    pub fn metric(self) -> Metric {
+        match self {
+            Self::Dynamic => Metric::DynamicRegret,
+            Self::Local => Metric::LocalRegret,
+        }
+    }
+
+    /// The most that any learner can score, if it plays this many `points` in a round.
+    pub fn trivial_bound(self, constants: &Constants, points: usize) -> Option<f64> {
+        let per_round = match self {
+            Self::Dynamic => constants.largest_gap? * points as f64,
+            Self::Local => squared(constants.gradient_bound?),
+        };
+        Some(constants.horizon? * per_round).filter(|bound| bound.is_finite())
+    }
 }
 
 /// The sense in which a bound holds.

@@ -1,13 +1,10 @@
 //! Checked access to the constants, with the defaults for those that may be left out.
 
 use libm::pow;
-use olo_core::parameter::{non_negative, positive, require};
-use olo_core::{Constant, Constant::*, Constants, MissingConstant};
+use olo_core::parameter::{positive, require};
+use olo_core::{Constant, Constant::*, Constants, MissingConstant, ROUNDING};
 
-use crate::unmet::{Assumption, ROUNDING, Unmet, assume};
-
-/// Above 2^53 an `f64` no longer counts in ones.
-const LARGEST_COUNT: f64 = (1u64 << 53) as f64;
+use crate::unmet::{Assumption, Unmet, assume};
 
 pub(crate) trait Known {
     /// A constant, checked, if it is known.
@@ -105,27 +102,8 @@ pub(crate) trait Known {
 
 impl Known for Constants {
     fn optional(&self, constant: Constant) -> Result<Option<f64>, Unmet> {
-        let Some(value) = self.get(constant) else { return Ok(None) };
-        let name = constant.symbol();
-        let checked = match constant {
-            Horizon | Dimension => {
-                let counts = (1.0..=LARGEST_COUNT).contains(&value) && value.fract() == 0.0;
-                require(name, value, counts, "a whole number from 1 to 2^53")
-            }
-            AcuteAngle | HolderExponent => {
-                let accepted = value > 0.0 && value <= 1.0 + ROUNDING;
-                require(name, value, accepted, "above 0 and at most 1")
-            }
-            QuasarConvexity | ErrorExponent => positive(name, value),
-            _ => non_negative(name, value),
-        };
-        Ok(Some(checked?))
+        Ok(self.get(constant).map(|value| constant.check(value)).transpose()?)
     }
-}
-
-/// Checks `xi`, the probability with which a bound may fail.
-pub(crate) fn risk(xi: f64) -> Result<f64, Unmet> {
-    Ok(require("xi", xi, xi > 0.0 && xi < 1.0, "between 0 and 1")?)
 }
 
 pub(crate) fn squared(x: f64) -> f64 {

@@ -41,7 +41,6 @@ pub fn difference_error(constants: &Constants, probe: f64) -> Result<f64, Unmet>
 
 /// How far `E[sign(f(x + probe v) - f(x)) v]` can be from `Q_d g/|g|`: `2 tau/|g|`, where `tau` is
 /// the [`difference_error`]. This sharpens Gao's Theorem 2, and does not grow with the dimension.
-#[doc(alias = "N2")]
 pub fn sign_bias(constants: &Constants, probe: f64, gradient_norm: f64) -> Result<f64, Unmet> {
     in_range(2.0 * difference_error(constants, probe)? / positive("gradient_norm", gradient_norm)?)
 }
@@ -87,7 +86,6 @@ pub fn running_estimate_norms(
 
 /// A sure bound on the root of the sum of the squares of all `T` [`running_estimate_norms`]:
 /// `d (2 L0 sqrt(T) + sqrt(W)/probe)/(1 - rho)`.
-#[doc(alias = "q7")]
 pub fn running_estimates_norm(constants: &Constants, step: f64, probe: f64) -> Result<f64, Unmet> {
     constants.assume_exact_values()?;
     let damping = 1.0 - running_feedback(constants, step, probe)?;

@@ -16,7 +16,6 @@ use crate::unmet::{Unmet, assume_at_most, in_range, usable};
 ///
 /// It binds every learner that starts at 0 and stays in the span of its gradients. Such a learner
 /// enters each block at `x_k = 0`, where the slope is `c/4`.
-#[doc(alias = "LB1")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SigmoidBlocks {
     /// `c = min(M, 4 L0, 6 sqrt(3) L1)`.
@@ -57,7 +56,6 @@ pub(crate) fn sigmoid_height(constants: &Constants, height_per_slope: f64) -> Re
 /// The oracle shows the gradient in the first coordinate not yet reached only with probability
 /// `p`, and then divided by `p`. It binds every learner that starts at 0 and stays in the span of
 /// its feedback. Below, `m = min(M, 1824 L0^2/(529 L1))`.
-#[doc(alias = "LB3")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ChainBlocks {
     /// `N = min(T, 1 + floor(V/(2m)))`.

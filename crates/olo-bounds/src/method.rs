@@ -1,4 +1,4 @@
-//! The learners as the theory sees them: their parameters, and the statements about them.
+//! The learners as the theory sees them: their names and their parameters.
 
 use std::f64::consts::SQRT_2;
 use std::fmt;
@@ -12,94 +12,80 @@ use crate::known::Known;
 use crate::printed::{gao18, guan24};
 use crate::sphere::sign_gain;
 use crate::tuning::{self, NoisyEstimate, RunningDifference, without_zero_scales};
-use crate::unmet::{ROUNDING, Unmet, usable};
-use crate::{Bound, Scope, Setting, Standing, Statement, dynamic};
+use crate::unmet::{Unmet, usable};
+use crate::{Setting, dynamic};
 
-/// A learner for which there are bounds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
+/// What a method is told at the points that it asks about.
+#[derive(PartialEq)]
+enum Told {
+    Gradients,
+    Values,
+}
+
+macro_rules! methods {
+    ($($(#[doc = $doc:literal])* $variant:ident, $name:literal, $told:ident, $drift:ident;)*) => {
+        /// A learner for which there are bounds.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        pub enum Method {$(
+            $(#[doc = $doc])*
+            #[serde(rename = $name)]
+            $variant,
+        )*}
+
+        impl Method {
+            /// Every method.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in experiment files and on the command line.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+
+            /// The constant for which `V` is short.
+            pub fn drift_constant(self) -> Constant {
+                match self { $(Self::$variant => $drift),* }
+            }
+
+            /// Whether it sees values and not gradients, and so has a probe.
+            pub fn has_probe(self) -> bool {
+                Told::Values == match self { $(Self::$variant => Told::$told),* }
+            }
+        }
+    };
+}
+
+methods! {
     /// Online normalised gradient descent.
-    Ongd,
+    Ongd, "ongd", Gradients, PathLength;
     /// Bandit ONGD, which steps along the sign of the difference between two values.
-    Bongd,
+    Bongd, "bongd", Values, PathLength;
     /// Online gradient descent. Under noise it is OSGD, and has its tuned step and its bounds.
-    Ogd,
+    Ogd, "ogd", Gradients, Variation;
     /// Online stochastic gradient descent.
-    Osgd,
+    Osgd, "osgd", Gradients, Variation;
     /// Descent along an estimate made from one value.
-    OnePoint,
+    OnePoint, "one-point", Values, Variation;
     /// Descent along an estimate made from two values in each round.
-    TwoPoint,
+    TwoPoint, "two-point", Values, Variation;
     /// Descent along an estimate made from this round's value and the last round's.
-    RunningDifference,
+    RunningDifference, "running-difference", Values, Variation;
     /// An ensemble of ONGD learners, which need not know the path length.
-    AdaOngd,
+    AdaOngd, "ada-ongd", Gradients, PathLength;
     /// An ensemble of BONGD learners, which need not know the path length.
-    AdaBongd,
+    AdaBongd, "ada-bongd", Values, PathLength;
     /// ONGD with steps `c/sqrt(t)`, which need not know the horizon.
-    AnytimeOngd,
+    AnytimeOngd, "anytime-ongd", Gradients, PathLength;
     /// An ensemble of anytime ONGD learners, which need know neither.
-    AnytimeAdaOngd,
+    AnytimeAdaOngd, "anytime-ada-ongd", Gradients, PathLength;
     /// Descent with steps `alpha / sqrt(sum |h_j|^2)`, which needs no constant.
-    #[serde(rename = "adagrad-norm")]
-    AdaGradNorm,
+    AdaGradNorm, "adagrad-norm", Gradients, Variation;
 }
 
 impl Method {
-    /// Every method.
-    pub const ALL: &[Self] = &[
-        Self::Ongd,
-        Self::Bongd,
-        Self::Ogd,
-        Self::Osgd,
-        Self::OnePoint,
-        Self::TwoPoint,
-        Self::RunningDifference,
-        Self::AdaOngd,
-        Self::AdaBongd,
-        Self::AnytimeOngd,
-        Self::AnytimeAdaOngd,
-        Self::AdaGradNorm,
-    ];
-
-    /// Its name in experiment files and on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ongd => "ongd",
-            Self::Bongd => "bongd",
-            Self::Ogd => "ogd",
-            Self::Osgd => "osgd",
-            Self::OnePoint => "one-point",
-            Self::TwoPoint => "two-point",
-            Self::RunningDifference => "running-difference",
-            Self::AdaOngd => "ada-ongd",
-            Self::AdaBongd => "ada-bongd",
-            Self::AnytimeOngd => "anytime-ongd",
-            Self::AnytimeAdaOngd => "anytime-ada-ongd",
-            Self::AdaGradNorm => "adagrad-norm",
-        }
-    }
-
     /// The method with this name.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|method| method.name() == name)
-    }
-
-    /// The constant for which `V` is short.
-    pub fn drift_constant(self) -> Constant {
-        use Method::*;
-        match self {
-            Ongd | Bongd | AdaOngd | AdaBongd | AnytimeOngd | AnytimeAdaOngd => PathLength,
-            Ogd | Osgd | OnePoint | TwoPoint | RunningDifference | AdaGradNorm => Variation,
-        }
-    }
-
-    /// Whether it sees values and not gradients, and so has a probe.
-    pub fn has_probe(self) -> bool {
-        use Method::*;
-        matches!(self, Bongd | AdaBongd | OnePoint | TwoPoint | RunningDifference)
     }
 
     /// The step that minimises the method's bound. It is positive and finite.
@@ -224,60 +210,6 @@ impl Method {
         };
         let step = given_or("step", setting.step, || self.tuned_step(constants, probe))?;
         Ok(Setting { step: Some(step), probe, ..*setting })
-    }
-
-    /// Every upper bound that is stated for this method, proved or as printed.
-    pub fn statements(self) -> impl Iterator<Item = Statement> {
-        Statement::ALL.iter().copied().filter(move |statement| statement.methods().contains(&self))
-    }
-
-    /// Each of its [`statements`](Self::statements), with its bound or the reason that there is none.
-    ///
-    /// A parameter that the setting leaves out is tuned for a proved statement, and the paper's for
-    /// a printed one. To compare them all at the same parameters, [`tune`](Self::tune) first.
-    pub fn bounds(
-        self,
-        constants: &Constants,
-        setting: &Setting,
-    ) -> Vec<(Statement, Result<Bound, Unmet>)> {
-        self.statements().map(|each| (each, each.evaluate(constants, setting))).collect()
-    }
-
-    /// The smallest proved bound, on the mean or on every path, that applies. It may be
-    /// [vacuous](Bound::is_vacuous). If none applies, the error is that of the theorem meant for
-    /// this kind of set and noise.
-    pub fn best_bound(self, constants: &Constants, setting: &Setting) -> Result<Bound, Unmet> {
-        let mut best = self.main_statement(constants, setting)?.evaluate(constants, setting);
-        let proved = self.statements().filter(|each| each.standing() == Standing::Proved);
-        for bound in proved.flat_map(|each| each.evaluate(constants, setting)) {
-            // A bound that differs only by rounding is the same bound, under a less fitting name.
-            let to_beat = best.as_ref().map_or(f64::INFINITY, |best| best.value * (1.0 - ROUNDING));
-            if bound.value < to_beat && !matches!(bound.scope, Scope::Probability(_)) {
-                best = Ok(bound);
-            }
-        }
-        best
-    }
-
-    fn main_statement(self, constants: &Constants, setting: &Setting) -> Result<Statement, Unmet> {
-        let noisy = constants.gradient_deviation()? > 0.0;
-        Ok(match self {
-            Self::Ongd if !noisy => Statement::Gao18Thm1,
-            Self::Ongd if setting.gaussian_noise => Statement::OloOngdGaussianNoise,
-            Self::Ongd => Statement::OloOngdBoundedNoise,
-            Self::Bongd => Statement::Gao18Thm3,
-            Self::Ogd | Self::Osgd if setting.is_confined(constants) => Statement::OloProjectedOgd,
-            Self::Ogd | Self::Osgd if noisy => Statement::Guan24Thm4,
-            Self::Ogd | Self::Osgd => Statement::Guan24Thm2,
-            Self::OnePoint => Statement::Guan24Thm8,
-            Self::TwoPoint => Statement::Guan24Thm9,
-            Self::RunningDifference => Statement::Guan24Thm6,
-            Self::AdaOngd => Statement::OloAdaOngd,
-            Self::AdaBongd => Statement::OloAdaBongd,
-            Self::AnytimeOngd => Statement::OloAnytimeOngd,
-            Self::AnytimeAdaOngd => Statement::OloAnytimeAdaOngd,
-            Self::AdaGradNorm => Statement::OloAdaGradNorm,
-        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Why a formula gives no number.
 
-use olo_core::{Constant, InvalidParameter, MissingConstant};
+use olo_core::{Constant, InvalidParameter, MissingConstant, ROUNDING};
 
 use crate::Method;
 
@@ -71,9 +71,6 @@ pub enum Assumption {
         right: f64,
     },
 }
-
-/// The relative slack in a condition that a parameter may meet exactly.
-pub(crate) const ROUNDING: f64 = 1e-9;
 
 pub(crate) fn assume(holds: bool, assumption: Assumption) -> Result<(), Unmet> {
     if holds { Ok(()) } else { Err(assumption.into()) }

@@ -4,6 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::parameter::{self, InvalidParameter};
+
+/// The relative error that a comparison with a constant or a bound puts down to rounding. Some are
+/// met exactly.
+pub const ROUNDING: f64 = 1e-9;
+
 macro_rules! constants {
     ($($field:ident, $variant:ident, $symbol:literal, $meaning:literal;)*) => {
         /// What is known about an instance. Each value is exact or proved to err on the safe side;
@@ -97,6 +103,26 @@ impl Constant {
     /// The constant that `symbol` names. Case matters: `R` and `r` differ.
     pub fn from_symbol(symbol: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|constant| constant.symbol() == symbol)
+    }
+
+    /// Accepts a value that the constant can have.
+    pub fn check(self, value: f64) -> Result<f64, InvalidParameter> {
+        /// Above this an `f64` no longer counts in ones.
+        const LARGEST_COUNT: f64 = (1u64 << 53) as f64;
+
+        let name = self.symbol();
+        match self {
+            Self::Horizon | Self::Dimension => {
+                let counts = (1.0..=LARGEST_COUNT).contains(&value) && value.fract() == 0.0;
+                parameter::require(name, value, counts, "a whole number from 1 to 2^53")
+            }
+            Self::AcuteAngle | Self::HolderExponent => {
+                let accepted = value > 0.0 && value <= 1.0 + ROUNDING;
+                parameter::require(name, value, accepted, "above 0 and at most 1")
+            }
+            Self::QuasarConvexity | Self::ErrorExponent => parameter::positive(name, value),
+            _ => parameter::non_negative(name, value),
+        }
     }
 }
 

@@ -30,7 +30,7 @@ pub mod vector;
 mod version;
 mod window;
 
-pub use constants::{Constant, Constants, MissingConstant};
+pub use constants::{Constant, Constants, MissingConstant, ROUNDING};
 pub use noise::{Noise, NoiseLaw};
 pub use oracle::{BudgetSpent, Oracle};
 pub use parameter::InvalidParameter;

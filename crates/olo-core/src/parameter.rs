@@ -52,6 +52,11 @@ pub fn non_negative(name: &str, value: f64) -> Result<f64, InvalidParameter> {
     require(name, value, value.is_finite() && value >= 0.0, "finite and not negative")
 }
 
+/// Accepts a probability that is neither 0 nor 1.
+pub fn probability(name: &str, value: f64) -> Result<f64, InvalidParameter> {
+    require(name, value, 0.0 < value && value < 1.0, "between 0 and 1")
+}
+
 /// Accepts a length that equals the dimension.
 pub fn length(name: &str, length: usize, dimension: usize) -> Result<(), InvalidParameter> {
     if length == dimension {

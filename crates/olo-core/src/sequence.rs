@@ -64,6 +64,12 @@ pub trait Instance: Send + Sync {
     /// Whether every round's minimum over the set is known, so that dynamic regret is defined.
     fn knows_minimum(&self) -> bool;
 
+    /// A value that no round's loss goes below in the set. With it, the losses that a trial paid
+    /// before it diverged can refute a claim on their sum.
+    fn floor(&self) -> Option<f64> {
+        None
+    }
+
     /// Whether trials meet different losses, or an oracle with noise of its own. If so, one trial
     /// says little about the mean.
     fn is_random(&self) -> bool {

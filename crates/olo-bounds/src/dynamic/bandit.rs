@@ -54,7 +54,6 @@ impl Probes {
 ///
 /// Here `tau` is the [`difference_error`]. A Hoelder gradient will do in place of `L1`. Arithmetic
 /// is exact unless the constants have been through [`with_rounding`].
-#[doc(alias = "N3")]
 pub fn bongd(constants: &Constants, step: f64, probe: f64, probes: Probes) -> Result<f64, Unmet> {
     let length = 1.0 / sign_gain(constants)?;
     let linear = linear_regret(constants, travel(constants)?, step, length)?;
@@ -83,7 +82,6 @@ pub(super) fn from_linear_regret(
 /// ```
 ///
 /// If values are inexact, the probe must be at least `2 sqrt(nu/L1)`.
-#[doc(alias = "N3_paper")]
 pub fn bongd_by_papers_argument(
     constants: &Constants,
     step: f64,
@@ -119,7 +117,6 @@ pub(crate) fn per_round_cost(
 ///
 /// That error is taken to be `2^-50 (M + L0 (R + center_norm))`: a few roundings of the value, and of the point.
 /// This is a model and no theorem. If `L0` or `M` is unknown, its size is judged from the others.
-#[doc(alias = "nu_f64")]
 pub fn with_rounding(constants: &Constants) -> Result<Constants, Unmet> {
     let error = constants.largest_value_error()? + Sizes::of(constants)?.rounding();
     Ok(Constants { largest_value_noise: Some(in_range(error)?), ..*constants })
@@ -131,7 +128,6 @@ pub fn with_rounding(constants: &Constants) -> Result<Constants, Unmet> {
 ///
 /// It needs no constant. Unbounded noise is counted by its deviation `s`, and a loss with kinks is
 /// treated as if `L1` were `L0/R`. No bound is proved in either case.
-#[doc(alias = "eps_floor")]
 pub fn probe_floor(constants: &Constants) -> Result<f64, Unmet> {
     let sizes = Sizes::of(constants)?;
     let noise = constants.optional(LargestValueNoise)?.unwrap_or(constants.value_deviation()?);

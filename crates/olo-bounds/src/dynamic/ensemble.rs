@@ -24,33 +24,19 @@ pub fn ensemble_size(constants: &Constants) -> Result<usize, Unmet> {
 /// Ada-ONGD's regret on every path: `K ((3/sqrt(8)) sqrt(T A) + C(i))`, where expert
 /// `i = round(log2(A/R^2)/2)` has the best step and `C(i) = (1 + ln((i+1)(i+2))) R (sqrt(T) + 2)`
 /// is what AdaHedge loses to it.
-#[doc(alias = "N5")]
 pub fn ada_ongd(constants: &Constants) -> Result<f64, Unmet> {
     constants.assume_exact_gradients()?;
     in_range(constants.read(PseudoConvexity)? * linear_regret(constants)?)
 }
 
 /// Ada-BONGD's mean regret: [`bongd`](super::bongd) with `1/Q_d` times [`ada_ongd`] as its first term.
-#[doc(alias = "N5_bandit")]
 pub fn ada_bongd(constants: &Constants, probe: f64, probes: Probes) -> Result<f64, Unmet> {
     from_linear_regret(constants, linear_regret(constants)? / sign_gain(constants)?, probe, probes)
-}
-
-/// The regret on every path of Ada-ONGD's `N` experts under plain Hedge, with a uniform prior and
-/// the rate `sqrt(2 ln(N)/T)/R`: `K ((3/sqrt(8)) sqrt(T A) + R sqrt(2 T ln N))`.
-#[doc(alias = "N5_fixed_hedge")]
-pub fn fixed_hedge_ongd(constants: &Constants) -> Result<f64, Unmet> {
-    constants.assume_exact_gradients()?;
-    let (horizon, experts) = (constants.read(Horizon)?, ensemble_size(constants)? as f64);
-    let mixing = constants.read(Radius)? * (2.0 * horizon * log(experts)).sqrt();
-    let best_expert = GRID_PRICE * (horizon * travel(constants)?).sqrt();
-    in_range(constants.read(PseudoConvexity)? * (best_expert + mixing))
 }
 
 /// The regret on every path, at every `T <= 4^15`, of [`ANYTIME_EXPERTS`] experts with steps
 /// `sqrt(2) R 2^i/sqrt(t)`: `K (1.5 sqrt(T (4R^2 + 2RV)) + C(j))`, with `C` as in [`ada_ongd`] and
 /// `j = round(log2(1 + V/(2R))/2)`.
-#[doc(alias = "N5_anytime")]
 pub fn anytime_ada_ongd(constants: &Constants) -> Result<f64, Unmet> {
     constants.assume_exact_gradients()?;
     let (horizon, travel) = (constants.read(Horizon)?, travel_from_anywhere(constants)?);

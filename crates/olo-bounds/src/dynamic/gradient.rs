@@ -17,7 +17,6 @@ fn normalised(constants: &Constants, travel: f64, step: f64) -> Result<f64, Unme
 /// ONGD's regret on every path: `K S(step)`, which is `K sqrt(T A)` at the tuned step.
 ///
 /// This is Gao's Theorem 1, corrected and sharpened. The losses need not be smooth.
-#[doc(alias = "N1")]
 pub fn ongd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
     constants.assume_exact_gradients()?;
     normalised(constants, travel(constants)?, step)
@@ -26,7 +25,6 @@ pub fn ongd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
 /// What the proof of Gao's Theorem 1 gives: [`ongd`] with `4R^2 + 6RV` in place of `A`.
 ///
 /// At the paper's step it is twice [the printed bound](crate::printed::gao18::ongd).
-#[doc(alias = "N1_paper")]
 pub fn ongd_by_papers_argument(constants: &Constants, step: f64) -> Result<f64, Unmet> {
     constants.assume_exact_gradients()?;
     normalised(constants, papers_travel(constants)?, step)
@@ -34,7 +32,6 @@ pub fn ongd_by_papers_argument(constants: &Constants, step: f64) -> Result<f64, 
 
 /// The regret of ONGD with steps `c / sqrt(t)`, on every path, from any start and at every `T`:
 /// `K sqrt(T) ((4R^2 + 2RV)/(2c) + c)`.
-#[doc(alias = "N4")]
 pub fn anytime_ongd(constants: &Constants, first_step: f64) -> Result<f64, Unmet> {
     constants.assume_exact_gradients()?;
     let c = positive("step", first_step)?;
@@ -46,7 +43,6 @@ pub fn anytime_ongd(constants: &Constants, first_step: f64) -> Result<f64, Unmet
 /// `K S(step) + 2 K error_bound T e^gamma`.
 ///
 /// The linear term is no artefact: skewed noise of mean zero does give ONGD linear regret.
-#[doc(alias = "N6")]
 pub fn ongd_bounded_noise(constants: &Constants, step: f64) -> Result<f64, Unmet> {
     let error = constants.largest_gradient_error()?;
     let exact = normalised(constants, travel(constants)?, step)?;
@@ -61,7 +57,6 @@ pub(super) fn misdirection(constants: &Constants, error: f64) -> Result<f64, Unm
 }
 
 /// ONGD's mean regret under isotropic Gaussian noise: [`ongd_gaussian_noise_at`] its best threshold.
-#[doc(alias = "N7")]
 pub fn ongd_gaussian_noise(constants: &Constants, step: f64) -> Result<f64, Unmet> {
     let bound = gaussian_noise_by_threshold(constants, step)?;
     // The bound is convex in the threshold's logarithm, so a ternary search finds its minimum.
@@ -106,7 +101,6 @@ fn gaussian_noise_by_threshold(
 
 /// The mean regret of projected gradient descent, not normalised, under any unbiased noise:
 /// `(A/(2 step) + step T (L0^2 + sigma^2)/2) / kappa`. Without noise it holds on every path.
-#[doc(alias = "N8")]
 pub fn projected_ogd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
     let (travel, kappa) = (travel(constants)?, constants.read(QuasarConvexity)?);
     let length = hypot(constants.read(GradientBound)?, constants.gradient_deviation()?);

@@ -15,9 +15,7 @@ mod ensemble;
 mod gradient;
 
 pub use bandit::{Probes, bongd, bongd_by_papers_argument, probe_floor, with_rounding};
-pub use ensemble::{
-    ANYTIME_EXPERTS, ada_bongd, ada_ongd, anytime_ada_ongd, ensemble_size, fixed_hedge_ongd,
-};
+pub use ensemble::{ANYTIME_EXPERTS, ada_bongd, ada_ongd, anytime_ada_ongd, ensemble_size};
 pub use gradient::{
     anytime_ongd, ongd, ongd_bounded_noise, ongd_by_papers_argument, ongd_gaussian_noise,
     ongd_gaussian_noise_at, projected_ogd,

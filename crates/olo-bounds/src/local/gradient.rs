@@ -3,10 +3,10 @@
 use libm::log;
 use olo_core::Constant::*;
 use olo_core::Constants;
-use olo_core::parameter::positive;
+use olo_core::parameter::{positive, probability};
 
 use super::{assume_unconfined, root};
-use crate::known::{Known, risk, squared};
+use crate::known::{Known, squared};
 use crate::unmet::{Unmet, assume_below, in_range};
 
 /// `L1 step/2`: the share of a step's progress that curvature can take back.
@@ -20,7 +20,6 @@ fn overshoot(constants: &Constants, step: f64) -> Result<f64, Unmet> {
 /// OGD's regret on every path, for `step < 2/L1`: `D / (step (1 - L1 step/2))`.
 ///
 /// At its best step, `1/L1`, this is Guan's Theorem 2.
-#[doc(alias = "B2")]
 pub fn ogd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
     constants.assume_exact_gradients()?;
     osgd(constants, step)
@@ -29,7 +28,6 @@ pub fn ogd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
 /// OSGD's mean regret, for `step < 2/L1`: `(D/step + L1 step sigma^2 T/2) / (1 - L1 step/2)`.
 ///
 /// This is Guan's Theorem 4 with its lost factor `L1` restored.
-#[doc(alias = "B4")]
 pub fn osgd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
     let (overshoot, sigma) = (overshoot(constants, step)?, constants.gradient_deviation()?);
     let noise = if sigma > 0.0 { squared(sigma) * constants.read(Horizon)? } else { 0.0 };
@@ -43,9 +41,8 @@ pub fn osgd(constants: &Constants, step: f64) -> Result<f64, Unmet> {
 /// Root(1 - L1 step/2, |1 - L1 step| G sqrt(2l), D/step + L1 step Q/2),
 /// l = ln(2/xi),   Q = T sigma^2 + n sigma sqrt(2 T l) + n^2 l/3,   n = G + min(G, L0).
 /// ```
-#[doc(alias = "B5")]
 pub fn osgd_with_probability(constants: &Constants, step: f64, xi: f64) -> Result<f64, Unmet> {
-    let (overshoot, surprise) = (overshoot(constants, step)?, log(2.0 / risk(xi)?));
+    let (overshoot, surprise) = (overshoot(constants, step)?, log(2.0 / probability("xi", xi)?));
     let (horizon, sigma) = (constants.read(Horizon)?, constants.gradient_deviation()?);
     let sample = constants.largest_sample()?;
     let largest_noise = sample + constants.optional(GradientBound)?.unwrap_or(sample).min(sample);
@@ -63,7 +60,6 @@ pub fn osgd_with_probability(constants: &Constants, step: f64, xi: f64) -> Resul
 /// `(C^2 + sqrt(C^4 + 4 C^2 sigma^2 T))/2`, with `C = D/alpha + L1 alpha`.
 ///
 /// Without noise it holds on every path. The best `alpha` is `sqrt(D/L1)`.
-#[doc(alias = "BA")]
 pub fn ada_grad_norm(constants: &Constants, alpha: f64) -> Result<f64, Unmet> {
     assume_unconfined(constants)?;
     let (alpha, sigma) = (positive("step", alpha)?, constants.gradient_deviation()?);

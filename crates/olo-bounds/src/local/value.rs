@@ -5,10 +5,10 @@ use std::f64::consts::SQRT_2;
 use libm::{cbrt, hypot, log};
 use olo_core::Constant::*;
 use olo_core::Constants;
-use olo_core::parameter::positive;
+use olo_core::parameter::{positive, probability};
 
 use super::{assume_unconfined, root};
-use crate::known::{Known, risk, squared};
+use crate::known::{Known, squared};
 use crate::lemmas::{running_estimates_norm, running_feedback};
 use crate::tuning::RunningDifference;
 use crate::unmet::{Unmet, assume_below, in_range};
@@ -18,10 +18,8 @@ use crate::unmet::{Unmet, assume_below, in_range};
 pub enum Moment {
     /// By the gradient at the iterate and `L1`. The moment then falls with the regret, but the
     /// step must be of order `1/(d L1)` or less.
-    #[doc(alias = "row a")]
     Smooth,
     /// By `L0`, as in the paper.
-    #[doc(alias = "row b")]
     Lipschitz,
 }
 
@@ -83,7 +81,6 @@ fn smaller(bound: impl Fn(Moment) -> Result<f64, Unmet>) -> Result<f64, Unmet> {
 /// ```
 ///
 /// Here `p = 0` and `q = d sqrt(T (M^2 + s^2))/probe`.
-#[doc(alias = "BZ")]
 pub fn one_point(constants: &Constants, step: f64, probe: f64) -> Result<f64, Unmet> {
     let descent = Descent::new(constants, step, probe)?;
     let reading = hypot(constants.read(ValueBound)?, constants.value_deviation()?);
@@ -92,7 +89,6 @@ pub fn one_point(constants: &Constants, step: f64, probe: f64) -> Result<f64, Un
 
 /// The mean regret with `r_t = f_t(x_t + probe u_t) - f_t(x_t)`: Guan's Theorem 9, sharpened.
 /// It is the smaller of the two forms of [`two_point_by`].
-#[doc(alias = "BZ")]
 pub fn two_point(constants: &Constants, step: f64, probe: f64) -> Result<f64, Unmet> {
     smaller(|moment| two_point_by(constants, step, probe, moment))
 }
@@ -120,7 +116,6 @@ pub fn two_point_by(
 
 /// The mean regret when `r_t` is this round's value less the last round's, and `r_1 = 0`: Guan's
 /// Theorem 6, sharpened. It is the smaller of the two forms of [`running_difference_by`].
-#[doc(alias = "BZ")]
 pub fn running_difference(constants: &Constants, step: f64, probe: f64) -> Result<f64, Unmet> {
     smaller(|moment| running_difference_by(constants, step, probe, moment))
 }
@@ -175,7 +170,6 @@ pub fn running_difference_rate(constants: &Constants) -> Result<f64, Unmet> {
 /// ```
 ///
 /// Here `q` is [`running_estimates_norm`].
-#[doc(alias = "B7")]
 pub fn running_difference_with_probability(
     constants: &Constants,
     step: f64,
@@ -185,6 +179,6 @@ pub fn running_difference_with_probability(
     let descent = Descent::new(constants, step, probe)?;
     let (q, gradient) =
         (running_estimates_norm(constants, step, probe)?, constants.read(GradientBound)?);
-    let deviation = gradient * q * (-2.0 * log(risk(xi)?)).sqrt();
+    let deviation = gradient * q * (-2.0 * log(probability("xi", xi)?)).sqrt();
     descent.regret(0.0, q, squared(gradient) + deviation)
 }

@@ -6,9 +6,9 @@
 use libm::log;
 use olo_core::Constant::*;
 use olo_core::Constants;
-use olo_core::parameter::{non_negative, positive};
+use olo_core::parameter::{non_negative, positive, probability};
 
-use crate::known::{Known, risk, squared};
+use crate::known::{Known, squared};
 use crate::lemmas::recurrence;
 use crate::local::assume_unconfined;
 use crate::lower::sigmoid_height;
@@ -84,7 +84,8 @@ pub fn osgd_with_probability(constants: &Constants, step: f64, xi: f64) -> Resul
     let increment = constants.read(GradientBound)? * constants.largest_sample()?
         + smoothness
             * (smoothness + constants.gradient_deviation()? * constants.read(ValueBound)?);
-    let deviation = increment * (2.0 * constants.read(Horizon)? * log(2.0 / risk(xi)?)).sqrt();
+    let deviation =
+        increment * (2.0 * constants.read(Horizon)? * log(2.0 / probability("xi", xi)?)).sqrt();
     in_range((tracking + variance / progress) / progress + deviation)
 }
 
@@ -117,7 +118,8 @@ pub fn running_difference(constants: &Constants, step: f64, probe: f64) -> Resul
 pub fn running_difference_rate(constants: &Constants, xi: f64) -> Result<f64, Unmet> {
     assume_unconfined(constants)?;
     constants.assume_exact_values()?;
-    let order = constants.read(Horizon)? * (-drift_rate(constants)? * log(risk(xi)?)).sqrt();
+    let order =
+        constants.read(Horizon)? * (-drift_rate(constants)? * log(probability("xi", xi)?)).sqrt();
     in_range(constants.read(Dimension)? * order)
 }
 

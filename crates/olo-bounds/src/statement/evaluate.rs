@@ -5,12 +5,12 @@ use olo_core::{Constant, Constants};
 
 use super::Statement::{self, *};
 use crate::dynamic::{self, with_rounding};
-use crate::known::{Known, squared};
+use crate::known::Known;
 use crate::lower::{ChainBlocks, HiddenSigns, SigmoidBlocks};
 use crate::method::given_or;
 use crate::printed::{gao18, guan24};
 use crate::unmet::{Assumption, Unmet, assume, assume_equal};
-use crate::{Bound, Regret, Scope, Setting, Side, local};
+use crate::{Bound, Regret, Scope, Setting, local};
 
 impl Statement {
     /// The bound for an instance with these constants, or the assumption that fails.
@@ -28,7 +28,7 @@ impl Statement {
             regret: self.regret(),
             scope: self.scope(constants, setting)?,
             side: self.side(),
-            trivial: self.trivial(constants, setting).filter(|trivial| trivial.is_finite()),
+            trivial: self.trivial(constants, setting),
         })
     }
 
@@ -48,15 +48,9 @@ impl Statement {
     }
 
     fn trivial(self, constants: &Constants, setting: &Setting) -> Option<f64> {
-        let per_round = match (self.side(), self.regret()) {
-            (Side::Lower, _) => return None,
-            (Side::Upper, Regret::Local) => squared(constants.gradient_bound?),
-            (Side::Upper, Regret::Dynamic) => {
-                let two_points = setting.counts_probes && self.methods()[0].has_probe();
-                constants.largest_gap? * if two_points { 2.0 } else { 1.0 }
-            }
-        };
-        Some(constants.horizon? * per_round)
+        // A lower bound lists no method.
+        let two_points = self.methods().first()?.has_probe() && setting.counts_probes;
+        self.regret().trivial_bound(constants, if two_points { 2 } else { 1 })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Every bound by name, so that a file or a report can say exactly which one it means.
 
+mod choice;
 mod evaluate;
 
 use std::fmt;

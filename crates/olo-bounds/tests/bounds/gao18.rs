@@ -123,8 +123,6 @@ fn bounds_and_parameters_match_their_reference_values() -> Result<(), Unmet> {
             [7961.30095800465, 1559.4490939806092, 62257.19583307271]);
         check("N5_bandit", ada_bongd(&centred, probe, iterates)?,
             [16777.21239536434, 17199.930955640397, 2133420.951569033]);
-        check("N5_fixed_hedge", fixed_hedge_ongd(&centred)?,
-            [8441.441821408584, 1267.786967011139, 58480.44010770488]);
         check("N5_anytime", anytime_ada_ongd(&centred)?,
             [13358.10425054945, 1877.1886147847254, 84687.08174267685]);
         check("N6_bounded_error_e_eq_sigma", ongd_bounded_noise(&Constants { largest_gradient_noise: Some(sigma), ..c }, step)?,
