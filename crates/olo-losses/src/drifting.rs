@@ -60,6 +60,10 @@ impl<L: Loss> Instance for Drifting<L> {
         self.minimum().is_some()
     }
 
+    fn floor(&self) -> Option<f64> {
+        self.loss.minimum()
+    }
+
     fn best_fixed_point(&self) -> Option<Vec<f64>> {
         let at_rest = self.knows_minimum() && self.course.is_at_rest();
         let mut mean = (at_rest || self.loss.is_least_at_mean()).then(|| self.course.mean())??;

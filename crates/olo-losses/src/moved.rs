@@ -78,6 +78,10 @@ impl Instance for Moved {
         self.inner.knows_minimum() && self.course.stays_inside()
     }
 
+    fn floor(&self) -> Option<f64> {
+        self.inner.floor().filter(|_| self.course.stays_inside())
+    }
+
     fn is_random(&self) -> bool {
         self.inner.is_random()
     }

@@ -44,7 +44,12 @@ impl<L: Loss + Clone + 'static> Kind for L {
 }
 
 macro_rules! registry {
-    ($($kind:ident $(as $name:literal)?: $description:literal,)*) => {
+    ($($kind:ident $(as $name:literal)? in $($module:ident)::+: $description:literal,)*) => {
+        /// The type of each kind, for the crate's root.
+        pub(crate) mod kinds {
+            $(pub use crate::$($module::)+$kind;)*
+        }
+
         /// A loss, as plain data. Unless it says otherwise, it is a function of z = x - u_t.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
@@ -70,32 +75,32 @@ macro_rules! registry {
 }
 
 registry! {
-    Cone: "norm(z). Convex with a kink; Gao's Theorem 1 is tight on it.",
-    PseudoHuber: "sqrt(norm(z)^2 + width^2) - width: the cone with a smooth tip.",
-    Quadratic: "norm(z)^2/2.",
-    Power: "norm(z)^degree. Convex and homogeneous.",
-    MixedPower: "a^2 + b^1.5, where a and b are the norms of the odd and the even coordinates. Gao's convex example, which is not smooth.",
-    Quartic: "(a^2 + b^2)^2 + 10 (a^2 - b^2)^2, where a and b are the norms of the odd and the even coordinates. Gao's non-convex example.",
-    Flower: "r^2 (1 + depth cos(petals theta)) in the plane. Homogeneous and not convex.",
-    Star: "a^2 + b^2 + a^2 b^2, where a and b are the norms of the odd and the even coordinates. Star-convex and not convex.",
-    Terraces: "s + sin(4s)/8, where s is the norm of z with its even coordinates stretched. It meets the acute-angle condition and is not star-convex.",
-    Saturated: "q/(1 + q), where q = z'Hz. Bounded and not convex.",
-    Ripple: "The sum of z_i^2 + 3 sin(z_i)^2. Not convex, with one stationary point.",
-    LogL1: "ln(1 + the sum of abs(z_i)). Neither convex nor smooth.",
-    SigmoidRegression: "(sigmoid(w'x) - sigmoid(w'u_t))^2, with a new random w in each round.",
-    Cosine: "-(amplitude/d) times the sum of cos(frequency sqrt(d) z_i). Guan's constants are exact for it in every dimension.",
-    Well: "1 - exp(-norm(z)^2/2). Smooth and bounded, with a plateau far from the minimiser.",
-    GemanMcClure as "geman-mcclure": "The sum of z_i^2/(1 + z_i^2). A smooth and bounded robust loss.",
-    Chain: "Carmon's chain F_d, unscaled. A gradient reveals one more coordinate at most.",
-    Data: "Round t is row t of a table, under a linear model whose weights are x. It takes no drift.",
-    Formula: "A formula of your own, with its exact gradient.",
-    Scaled: "scale times another loss, plus offset.",
-    Sum: "The sum of losses that share their minimiser.",
-    Mismatched: "The counterexample in which the minimisers of weak pseudo-convexity and of the path length differ, and regret is linear. One dimension, no drift.",
-    PseudoConvexEdge: "2.01 x_1 - x_1^2 + x_2 on the box from (0, 0) to (1, 0): pseudo-convex with L0 = 2.25, yet K = 101. No drift.",
-    RandomSigns: "The lower bound on dynamic regret: round k of a block has slope abs(x_k - u_k), where u has random signs. It fixes the dimension; no drift.",
-    SigmoidBlocks: "The lower bound on local regret with exact gradients: each block has a sigmoid in a coordinate of its own. It fixes the dimension; no drift.",
-    ChainBlocks: "The lower bound on local regret with noisy gradients: each block has a chain and a Bernoulli oracle. It fixes the dimension; no drift.",
+    Cone in families::cone: "norm(z). Convex with a kink; Gao's Theorem 1 is tight on it.",
+    PseudoHuber in families::pseudo_huber: "sqrt(norm(z)^2 + width^2) - width: the cone with a smooth tip.",
+    Quadratic in families::quadratic: "norm(z)^2/2.",
+    Power in families::power: "norm(z)^degree. Convex and homogeneous.",
+    MixedPower in families::mixed_power: "a^2 + b^1.5, where a and b are the norms of the odd and the even coordinates. Gao's convex example, which is not smooth.",
+    Quartic in families::quartic: "(a^2 + b^2)^2 + 10 (a^2 - b^2)^2, where a and b are the norms of the odd and the even coordinates. Gao's non-convex example.",
+    Flower in families::flower: "r^2 (1 + depth cos(petals theta)) in the plane. Homogeneous and not convex.",
+    Star in families::star: "a^2 + b^2 + a^2 b^2, where a and b are the norms of the odd and the even coordinates. Star-convex and not convex.",
+    Terraces in families::terraces: "s + sin(4s)/8, where s is the norm of z with its even coordinates stretched. It meets the acute-angle condition and is not star-convex.",
+    Saturated in families::saturated: "q/(1 + q), where q = z'Hz. Bounded and not convex.",
+    Ripple in families::ripple: "The sum of z_i^2 + 3 sin(z_i)^2. Not convex, with one stationary point.",
+    LogL1 in families::log_l1: "ln(1 + the sum of abs(z_i)). Neither convex nor smooth.",
+    SigmoidRegression in families::sigmoid_regression: "(sigmoid(w'x) - sigmoid(w'u_t))^2, with a new random w in each round.",
+    Cosine in families::cosine: "-(amplitude/d) times the sum of cos(frequency sqrt(d) z_i). Guan's constants are exact for it in every dimension.",
+    Well in families::well: "1 - exp(-norm(z)^2/2). Smooth and bounded, with a plateau far from the minimiser.",
+    GemanMcClure as "geman-mcclure" in families::geman_mcclure: "The sum of z_i^2/(1 + z_i^2). A smooth and bounded robust loss.",
+    Chain in families::chain: "Carmon's chain F_d, unscaled. A gradient reveals one more coordinate at most.",
+    Data in data: "Round t is row t of a table, under a linear model whose weights are x. It takes no drift.",
+    Formula in formula: "A formula of your own, with its exact gradient.",
+    Scaled in combined::scaled: "scale times another loss, plus offset.",
+    Sum in combined::sum: "The sum of losses that share their minimiser.",
+    Mismatched in hard::mismatched: "The counterexample in which the minimisers of weak pseudo-convexity and of the path length differ, and regret is linear. One dimension, no drift.",
+    PseudoConvexEdge in hard::pseudo_convex_edge: "2.01 x_1 - x_1^2 + x_2 on the box from (0, 0) to (1, 0): pseudo-convex with L0 = 2.25, yet K = 101. No drift.",
+    RandomSigns in hard::random_signs: "The lower bound on dynamic regret: round k of a block has slope abs(x_k - u_k), where u has random signs. It fixes the dimension; no drift.",
+    SigmoidBlocks in hard::sigmoid_blocks: "The lower bound on local regret with exact gradients: each block has a sigmoid in a coordinate of its own. It fixes the dimension; no drift.",
+    ChainBlocks in hard::chain_blocks: "The lower bound on local regret with noisy gradients: each block has a chain and a Bernoulli oracle. It fixes the dimension; no drift.",
 }
 
 impl LossSpec {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use olo_core::{Constant, Constants};
+use olo_core::{Constant, Constants, ROUNDING};
 
 /// A property of a loss. Here `z = x - u` for the minimiser `u`, `g` is the gradient at `x`, and the
 /// gap is the loss less its minimum.
@@ -141,7 +141,7 @@ impl Finding {
     pub fn contradiction(self, stated: f64) -> Option<Witness> {
         let (Self::Estimate(Estimate { worst }) | Self::Fails(worst)) = self;
         let excess = worst.property.direction() * (worst.needed - stated);
-        (excess > 1e-9 * stated.abs()).then_some(worst)
+        (excess > ROUNDING * stated.abs()).then_some(worst)
     }
 }
 

@@ -100,6 +100,10 @@ impl Instance for ScaledInstance {
         self.inner.knows_minimum()
     }
 
+    fn floor(&self) -> Option<f64> {
+        self.inner.floor().map(|floor| floor * self.scale + self.offset)
+    }
+
     fn best_fixed_point(&self) -> Option<Vec<f64>> {
         self.inner.best_fixed_point()
     }

@@ -121,6 +121,10 @@ impl Instance for SumInstance {
         self.terms.iter().all(|term| term.knows_minimum())
     }
 
+    fn floor(&self) -> Option<f64> {
+        self.terms.iter().map(|term| term.floor()).sum()
+    }
+
     fn best_fixed_point(&self) -> Option<Vec<f64>> {
         let best = self.terms[0].best_fixed_point()?;
         let agrees = |term: &Arc<dyn Instance>| term.best_fixed_point().as_ref() == Some(&best);

@@ -5,10 +5,7 @@ mod row_loss;
 
 use std::sync::Arc;
 
-use olo_core::{
-    Batch, Constants, Evaluation, Instance, InvalidParameter, OnLanes, Real, Sequence, Start,
-    parameter, vector,
-};
+use olo_core::{Batch, Evaluation, InvalidParameter, Real, Sequence, Start, parameter, vector};
 use olo_data::{Dataset, DecimalMark, Options, Remarks, Task};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +15,7 @@ pub use self::row_loss::RowLoss;
 use crate::data_file::check_horizon;
 use crate::spec::{Built, Kind};
 use crate::stated::{L0, L1, M, stated};
+use crate::unsolved::Unsolved;
 use crate::{DataFile, Drift, Setting};
 
 /// Round t is row t of a table, and x holds the weights of a linear model.
@@ -138,7 +136,8 @@ impl Kind for Data {
         let [value, slope, curvature] = self.function.bounds();
         let constants =
             stated(&[(M, value), (L0, slope * longest), (L1, curvature * longest * longest)]);
-        Ok(Arc::new(Fit { examples, function: self.function, scale, constants }))
+        let fit = Fit { examples, function: self.function, scale };
+        Ok(Arc::new(Unsolved { floor: Some(0.0), ..Unsolved::new(fit, constants) }))
     }
 }
 
@@ -146,25 +145,6 @@ struct Fit {
     examples: Arc<Examples>,
     function: RowLoss,
     scale: f64,
-    constants: Constants,
-}
-
-impl Instance for Fit {
-    fn sequence(&self, trial: Batch) -> Box<dyn Sequence + '_> {
-        self.start(trial)
-    }
-
-    fn constants(&self) -> Constants {
-        self.constants
-    }
-
-    fn knows_minimum(&self) -> bool {
-        false
-    }
-
-    fn on_lanes(&self) -> Option<&dyn OnLanes> {
-        Some(self)
-    }
 }
 
 impl<T: Real> Start<T> for Fit {

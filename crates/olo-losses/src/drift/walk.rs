@@ -11,6 +11,11 @@ use crate::Setting;
 /// The walk draws from the stream of a trial that no experiment reaches.
 const SHARED_TRIAL: u64 = 1 << 63;
 
+/// The most work that a survey spends on replaying, in coordinates: two or three seconds' worth.
+const SURVEY_WORK: u64 = 1 << 30;
+/// The work of a round besides its coordinates.
+const ROUND_WORK: u64 = 12;
+
 pub struct Walk {
     pub start: Vec<f64>,
     pub stride: f64,
@@ -45,15 +50,15 @@ impl Walk {
         Walker { walk: self, directions, direction: vec![0.0; dimension] }
     }
 
-    /// Shows `visit` the two ends of each move.
+    /// Shows `visit` the two ends of each of the first `moves`.
     #[inline(always)]
-    fn replay(&self, mut visit: impl FnMut(&[f64], &[f64])) {
+    fn replay(&self, moves: u64, mut visit: impl FnMut(&[f64], &[f64])) {
         let (mut walker, mut from, mut to) =
             (self.walker(), self.start.clone(), self.start.clone());
         0.0.enter(
             #[inline(always)]
             || {
-                for _ in 1..self.horizon {
+                for _ in 0..moves {
                     from.copy_from_slice(&to);
                     walker.step(&mut to);
                     visit(&from, &to);
@@ -63,32 +68,61 @@ impl Walk {
     }
 
     pub fn survey(&self, setting: &Setting) -> Survey {
-        let center = setting.center();
+        let affordable = SURVEY_WORK / (self.start.len() as u64 + ROUND_WORK);
+        self.survey_replaying(if self.set.is_everything() { 0 } else { affordable }, setting)
+    }
+
+    /// The set may shorten a stride, and only a replay tells by how much. Moves beyond the `most`
+    /// that are replayed count in full.
+    fn survey_replaying(&self, most: u64, setting: &Setting) -> Survey {
+        let (center, count) = (setting.center(), self.horizon - 1);
+        let mut replayed = Moves { count: count.min(most), ..Moves::default() };
         let mut farthest = distance(&self.start, &center);
-        let mut moves = Moves::equal(self.horizon - 1, self.stride);
-        if self.set.is_everything() {
-            farthest += moves.length;
-        } else {
-            (moves.length, moves.squared) = (0.0, 0.0);
-            self.replay(
-                #[inline(always)]
-                |from, to| {
-                    let length = vector::norm(Difference(from, to));
-                    moves.length += length;
-                    moves.squared += length * length;
-                    farthest = farthest.max(vector::norm(Difference(to, &center)));
-                },
-            );
+        self.replay(
+            replayed.count,
+            #[inline(always)]
+            |from, to| {
+                let length = vector::norm(Difference(from, to));
+                replayed.length += length;
+                replayed.squared += length * length;
+                farthest = farthest.max(vector::norm(Difference(to, &center)));
+            },
+        );
+        let rest = Moves::equal(count - replayed.count, self.stride.min(2.0 * setting.radius()));
+        if rest.count > 0 {
+            farthest = (farthest + rest.length).min(setting.radius());
         }
-        Survey { moves: vec![moves], farthest, stays_inside: true }
+        Survey { moves: vec![replayed, rest], farthest, stays_inside: true }
     }
 
     pub fn mean(&self) -> Vec<f64> {
         let mut total = self.start.clone();
         self.replay(
+            self.horizon - 1,
             #[inline(always)]
             |_, to| vector::add_scaled(&mut total, 1.0, to),
         );
         total.iter().map(|total| total / self.horizon as f64).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use olo_core::set::Ball;
+
+    use super::*;
+
+    #[test]
+    fn a_survey_that_stops_replaying_errs_on_the_safe_side() {
+        let set = AnySet::Ball(Ball::new(1.0).unwrap());
+        let setting = Setting { horizon: 1000, dimension: 2, seed: 0, set: &set };
+        for (stride, slack) in [(0.001, 1.0 + 1e-9), (0.1, 1.1), (50.0, 2.0)] {
+            let walk =
+                Walk { start: vec![0.0; 2], stride, seed: 0, horizon: 1000, set: set.clone() };
+            let [exact, cut_short] = [999, 10].map(|most| walk.survey_replaying(most, &setting));
+            let length = |survey: &Survey| survey.constants(&|_| None).path_length.unwrap();
+            assert!((1.0 - 1e-9..=slack).contains(&(length(&cut_short) / length(&exact))));
+            assert!((exact.farthest - 1e-9..=1.0).contains(&cut_short.farthest));
+        }
     }
 }

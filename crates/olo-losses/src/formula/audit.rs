@@ -2,7 +2,7 @@
 
 use olo_core::random::{Normals, Purpose};
 use olo_core::set::Set;
-use olo_core::{Batch, Constants, Instance, InvalidParameter, Sequence};
+use olo_core::{Batch, Constants, Instance, InvalidParameter, ROUNDING, Sequence};
 
 use super::Formula;
 use super::declared::key;
@@ -47,7 +47,7 @@ pub fn audit(
 
 /// Whether two values of a loss differ by no more than rounding.
 pub fn agree(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 1e-9 * b.abs().max(1.0)
+    (a - b).abs() <= ROUNDING * b.abs().max(1.0)
 }
 
 /// The first and the last round, and about `count` between them, placed by the golden ratio so as
@@ -141,7 +141,7 @@ fn check_variation(
     }
     for (constant, seen) in [(VARIATION, variation), (W, squared)] {
         if let Some(stated) =
-            instance.constants().get(constant).filter(|stated| seen > stated * (1.0 + 1e-9))
+            instance.constants().get(constant).filter(|stated| seen > stated * (1.0 + ROUNDING))
         {
             let problem = format!(
                 "is wrong: with any drift it comes to {stated:?}, but the changes at {} points of \

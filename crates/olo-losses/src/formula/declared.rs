@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Setting;
-use crate::stated::{BETA, ERROR_BOUND, GAMMA, H, KAPPA, Z};
+use crate::stated::{BETA, ERROR_BOUND, GAMMA, H};
 
 /// A number, or a formula for one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -116,14 +116,7 @@ impl Declared {
         for (constant, quantity) in self.entries() {
             let Some(quantity) = quantity else { continue };
             let value = Compiled::new(quantity, &key(constant), &[], setting)?.at(1, 1);
-            let checked = match constant {
-                Z | BETA => {
-                    let accepted = value > 0.0 && value <= 1.0;
-                    parameter::require(&key(constant), value, accepted, "above 0 and at most 1")
-                }
-                KAPPA | GAMMA => parameter::positive(&key(constant), value),
-                _ => parameter::non_negative(&key(constant), value),
-            };
+            let checked = constant.check(value).map_err(|error| error.within("loss.constants"));
             constants.set(constant, Some(checked?));
         }
         for (one, other) in [(ERROR_BOUND, GAMMA), (GAMMA, ERROR_BOUND), (H, BETA), (BETA, H)] {

@@ -1,14 +1,13 @@
 //! A compiled formula as an instance, before any drift.
 
 use olo_core::{
-    Batch, Constant, Constants, Evaluation, Instance, InvalidParameter, OnLanes, Real, Sequence,
-    Start, parameter, vector,
+    Batch, Constant, Constants, Evaluation, Instance, InvalidParameter, OnLanes, ROUNDING, Real,
+    Sequence, Start, parameter, vector,
 };
 use olo_formula::{Evaluator, Loss};
 
 use super::audit::{ROUNDS, agree, spread};
 use super::declared::{Compiled, key};
-
 use crate::stated::PATH_LENGTH;
 
 pub struct Typed {
@@ -58,7 +57,7 @@ impl Typed {
         }
         let stated = *self.constants.path_length.get_or_insert(length);
         let requirement = format!("at least {length:?}, which the minimiser travels");
-        let enough = stated >= length * (1.0 - 1e-9);
+        let enough = stated >= length * (1.0 - ROUNDING);
         parameter::require(&key(PATH_LENGTH), stated, enough, &requirement).map(drop)
     }
 
@@ -88,6 +87,11 @@ impl Instance for Typed {
 
     fn knows_minimum(&self) -> bool {
         self.minimum.is_some() || self.minimiser.is_some()
+    }
+
+    fn floor(&self) -> Option<f64> {
+        let changes = self.minimum.as_ref().map_or_else(|| self.changes(), Compiled::changes);
+        self.sequence(Batch::trial(0, 0)).begin_round(1, &[]).filter(|_| !changes)
     }
 
     fn best_fixed_point(&self) -> Option<Vec<f64>> {

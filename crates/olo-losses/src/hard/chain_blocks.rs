@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use olo_bounds::lower;
 use olo_core::random::{Purpose, Uniforms};
-use olo_core::{
-    Batch, Constants, Evaluation, Instance, InvalidParameter, OnLanes, Real, Sequence, Start,
-    parameter,
-};
+use olo_core::{Batch, Evaluation, InvalidParameter, Real, Sequence, Start, parameter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::drift::Blocks;
 use crate::spec::{Built, Kind};
+use crate::unsolved::Unsolved;
 use crate::{Chain, Drift, Loss, Setting};
 
 /// Each block has `K` coordinates `y` of its own, and `f_t = c lambda^2 F_K(y / lambda)`, where
@@ -72,7 +70,7 @@ impl Default for ChainBlocks {
 }
 
 impl ChainBlocks {
-    fn construct(&self, horizon: u64) -> Result<Chains, InvalidParameter> {
+    fn construct(&self, horizon: u64) -> Result<Unsolved<Chains>, InvalidParameter> {
         let keys = [self.value_bound, self.gradient_bound, self.smoothness, self.variation];
         let mut class = super::class(keys, horizon)?;
         class.gradient_noise = Some(parameter::positive("loss.sigma", self.sigma)?);
@@ -81,18 +79,18 @@ impl ChainBlocks {
         if self.progress == Progress::Printed {
             (reached, class.gradient_noise) = (0.25 / design.length_scale, None);
         }
-        Ok(Chains {
-            design,
-            reached,
-            blocks: Blocks { count: design.blocks as u64, horizon },
-            constants: super::stated_by_member(class, design.blocks, design.variation),
+        let blocks = Blocks { count: design.blocks as u64, horizon };
+        let constants = super::stated_by_member(class, design.blocks, design.variation);
+        Ok(Unsolved {
+            is_random: true,
+            ..Unsolved::new(Chains { design, reached, blocks }, constants)
         })
     }
 }
 
 impl Kind for ChainBlocks {
     fn fixed_dimension(&self, horizon: u64) -> Result<Option<usize>, InvalidParameter> {
-        Ok(Some(self.construct(horizon)?.design.dimension))
+        Ok(Some(self.construct(horizon)?.losses.design.dimension))
     }
 
     fn build(&self, drift: &Drift, setting: &Setting) -> Built {
@@ -106,29 +104,6 @@ struct Chains {
     /// The size above which a coordinate of `y / lambda` counts as reached.
     reached: f64,
     blocks: Blocks,
-    constants: Constants,
-}
-
-impl Instance for Chains {
-    fn sequence(&self, trial: Batch) -> Box<dyn Sequence + '_> {
-        self.start(trial)
-    }
-
-    fn constants(&self) -> Constants {
-        self.constants
-    }
-
-    fn knows_minimum(&self) -> bool {
-        false
-    }
-
-    fn is_random(&self) -> bool {
-        true
-    }
-
-    fn on_lanes(&self) -> Option<&dyn OnLanes> {
-        Some(self)
-    }
 }
 
 impl<T: Real> Start<T> for Chains {

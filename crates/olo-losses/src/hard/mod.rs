@@ -1,19 +1,13 @@
 //! The instances behind the lower bounds and the counterexamples. Each brings its own drift.
 
-mod chain_blocks;
-mod mismatched;
-mod pseudo_convex_edge;
-mod random_signs;
-mod sigmoid_blocks;
+pub mod chain_blocks;
+pub mod mismatched;
+pub mod pseudo_convex_edge;
+pub mod random_signs;
+pub mod sigmoid_blocks;
 
 use olo_core::parameter::{non_negative, positive};
 use olo_core::{Constants, InvalidParameter};
-
-pub use chain_blocks::{ChainBlocks, Progress};
-pub use mismatched::{Minimisers, Mismatched};
-pub use pseudo_convex_edge::PseudoConvexEdge;
-pub use random_signs::RandomSigns;
-pub use sigmoid_blocks::SigmoidBlocks;
 
 use crate::Drift;
 

@@ -107,6 +107,10 @@ impl Instance for Signs {
         true
     }
 
+    fn floor(&self) -> Option<f64> {
+        Some(0.0)
+    }
+
     fn is_random(&self) -> bool {
         true
     }

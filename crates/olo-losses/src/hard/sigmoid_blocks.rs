@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use olo_bounds::lower;
-use olo_core::{
-    Batch, Constants, Evaluation, Instance, InvalidParameter, OnLanes, Real, Sequence, Start, math,
-};
+use olo_core::{Batch, Evaluation, InvalidParameter, Real, Sequence, Start, math};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::drift::Blocks;
 use crate::spec::{Built, Kind};
+use crate::unsolved::Unsolved;
 use crate::{Drift, Setting};
 
 /// In block `k`, `f_t(x) = c / (1 + exp(-x_k))`. A learner that starts at 0 and stays in the span of
@@ -42,21 +41,19 @@ impl Default for SigmoidBlocks {
 }
 
 impl SigmoidBlocks {
-    fn construct(&self, horizon: u64) -> Result<Sigmoids, InvalidParameter> {
+    fn construct(&self, horizon: u64) -> Result<Unsolved<Sigmoids>, InvalidParameter> {
         let keys = [self.value_bound, self.gradient_bound, self.smoothness, self.variation];
         let class = super::class(keys, horizon)?;
         let design = lower::SigmoidBlocks::new(&class).map_err(super::no_construction)?;
-        Ok(Sigmoids {
-            height: design.height,
-            blocks: Blocks { count: design.blocks as u64, horizon },
-            constants: super::stated_by_member(class, design.blocks, design.variation),
-        })
+        let blocks = Blocks { count: design.blocks as u64, horizon };
+        let constants = super::stated_by_member(class, design.blocks, design.variation);
+        Ok(Unsolved::new(Sigmoids { height: design.height, blocks }, constants))
     }
 }
 
 impl Kind for SigmoidBlocks {
     fn fixed_dimension(&self, horizon: u64) -> Result<Option<usize>, InvalidParameter> {
-        Ok(Some(self.construct(horizon)?.blocks.count as usize))
+        Ok(Some(self.construct(horizon)?.losses.blocks.count as usize))
     }
 
     fn build(&self, drift: &Drift, setting: &Setting) -> Built {
@@ -68,25 +65,6 @@ impl Kind for SigmoidBlocks {
 struct Sigmoids {
     height: f64,
     blocks: Blocks,
-    constants: Constants,
-}
-
-impl Instance for Sigmoids {
-    fn sequence(&self, trial: Batch) -> Box<dyn Sequence + '_> {
-        self.start(trial)
-    }
-
-    fn constants(&self) -> Constants {
-        self.constants
-    }
-
-    fn knows_minimum(&self) -> bool {
-        false
-    }
-
-    fn on_lanes(&self) -> Option<&dyn OnLanes> {
-        Some(self)
-    }
 }
 
 impl<T: Real> Start<T> for Sigmoids {

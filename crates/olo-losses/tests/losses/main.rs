@@ -38,30 +38,23 @@ fn assert_close(actual: f64, expected: f64, relative: f64) {
     assert!(close, "{actual:e} is not {expected:e}");
 }
 
-/// Every kind that any drift can move, some with several choices of keys.
+/// Every kind of the registry that needs no key, comes in this dimension and brings no drift of its
+/// own; and some with other choices of keys.
 fn families(dimension: usize) -> Vec<Value> {
-    let plain = [
-        "cone",
-        "pseudo-huber",
-        "quadratic",
-        "power",
-        "mixed-power",
-        "quartic",
-        "star",
-        "terraces",
-        "saturated",
-        "ripple",
-        "log-l1",
-        "sigmoid-regression",
-        "cosine",
-        "well",
-        "geman-mcclure",
-        "chain",
-    ];
+    let schema = schemars::schema_for!(LossSpec).to_value();
+    let kinds =
+        schema["oneOf"].as_array().unwrap().iter().map(|it| &it["properties"]["kind"]["const"]);
+    let is_family = |loss: &Value| {
+        let fits =
+            |spec: LossSpec| spec.dimension(1).unwrap().is_none_or(|fixed| fixed == dimension);
+        constructions().iter().all(|(hard, _)| hard["kind"] != loss["kind"])
+            && from_value(loss.clone()).is_ok_and(fits)
+    };
     let entry = |i: usize, j: usize| [3.0, -1.0, 0.0][i.abs_diff(j).min(2)];
     let matrix: Vec<Vec<f64>> =
         (0..dimension).map(|i| (0..dimension).map(|j| entry(i, j)).collect()).collect();
-    let mut all: Vec<Value> = plain.iter().map(|kind| json!({"kind": kind})).collect();
+    let mut all: Vec<Value> = kinds.map(|kind| json!({"kind": kind})).filter(is_family).collect();
+    assert!(all.contains(&json!({"kind": "cone"})));
     all.extend([
         json!({"kind": "pseudo-huber", "width": 1e-3}),
         json!({"kind": "power", "degree": 1.5}),
@@ -72,10 +65,7 @@ fn families(dimension: usize) -> Vec<Value> {
         json!({"kind": "sum", "terms": [{"kind": "quartic"}, {"kind": "quadratic"}, {"kind": "star"}]}),
     ]);
     if dimension == 2 {
-        all.extend([
-            json!({"kind": "flower"}),
-            json!({"kind": "flower", "depth": 0.9, "petals": 2}),
-        ]);
+        all.push(json!({"kind": "flower", "depth": 0.9, "petals": 2}));
     }
     all
 }
