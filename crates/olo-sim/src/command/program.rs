@@ -1,17 +1,15 @@
-//! A child process that answers each line with a line, and what to say when it does not.
+//! A program that answers each line with a line, and what to say when it does not.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Arc, OnceLock};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use olo_core::{Batch, InvalidParameter, parameter};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::process::Process;
 use crate::Error;
 
 /// What the programs of one plan share: where they start, and the first fault of any of them.
@@ -89,90 +87,20 @@ impl Launcher {
         let mut program =
             Program { launcher: self.clone(), running: None, trial: batch.first_trial(), round: 1 };
         if self.programs.check().is_ok() {
-            match self.spawn() {
+            let longest_line = (1 << 16) + 128 * self.dimension as u64;
+            match Process::start(&self.words, &self.folder, longest_line) {
                 Ok(running) => program.running = Some(running),
                 Err(cause) => program.fail(format!("could not be started: {cause}")),
             }
         }
         (program, message)
     }
-
-    fn spawn(&self) -> io::Result<Running> {
-        // The standard library leaves open which folder a relative program is looked for in.
-        let folder = std::path::absolute(self.folder.join("."))?;
-        let is_path = Path::new(&self.words[0]).components().count() > 1;
-        let program =
-            if is_path { folder.join(&self.words[0]) } else { PathBuf::from(&self.words[0]) };
-        let mut command = Command::new(program);
-        let mut child = command
-            .args(&self.words[1..])
-            .current_dir(folder)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let (mut input, output) =
-            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        let ((requests, to_send), (received, replies)) =
-            (mpsc::channel::<String>(), mpsc::channel());
-        let running = Running { child, requests: Some(requests), replies };
-
-        // A pipe can block for ever in either direction, so a thread that we need not wait for uses it.
-        let (mut output, longest) =
-            (BufReader::new(output), (1 << 16) + 128 * self.dimension as u64);
-        thread::Builder::new().spawn(move || {
-            for request in to_send {
-                let mut reply = Vec::new();
-                let exchange = input
-                    .write_all(request.as_bytes())
-                    .and_then(|()| (&mut output).take(longest).read_until(b'\n', &mut reply));
-                if !matches!(exchange, Ok(1..)) || received.send(reply).is_err() {
-                    return;
-                }
-            }
-            let mut surplus = Vec::new();
-            if output.take(longest).read_until(b'\n', &mut surplus).is_ok()
-                && !surplus.trim_ascii().is_empty()
-            {
-                // Nobody listens if the trial has failed already.
-                let _ = received.send(surplus);
-            }
-        })?;
-        Ok(running)
-    }
-}
-
-struct Running {
-    child: Child,
-    /// Dropping it closes the program's input.
-    requests: Option<Sender<String>>,
-    replies: Receiver<Vec<u8>>,
-}
-
-impl Running {
-    /// Closes its input, and gives it a moment to end by itself.
-    fn finish(&mut self) -> Option<std::process::ExitStatus> {
-        self.requests.take()?;
-        let deadline = Instant::now() + Duration::from_millis(500);
-        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            thread::sleep(Duration::from_micros(500));
-        }
-        self.child.try_wait().ok()?
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        if self.finish().is_none() {
-            // It may have ended just now, and then there is nothing left to do.
-            let _ = self.child.kill().and_then(|()| self.child.wait());
-        }
-    }
 }
 
 /// The program of one trial.
 pub struct Program {
     launcher: Launcher,
-    running: Option<Running>,
+    running: Option<Process>,
     trial: u64,
     pub round: u64,
 }
@@ -182,9 +110,7 @@ impl Program {
     pub fn exchange<R: DeserializeOwned>(&mut self, message: &Value, example: &str) -> Option<R> {
         self.launcher.programs.check().ok()?;
         let (running, timeout) = (self.running.as_mut()?, self.launcher.timeout);
-        // If the thread has gone, so has the other channel.
-        let _ = running.requests.as_ref()?.send(format!("{message}\n"));
-        let problem = match running.replies.recv_timeout(timeout) {
+        let problem = match running.exchange(format!("{message}\n"), timeout) {
             Ok(line) => match serde_json::from_slice(&line) {
                 Ok(reply) => return Some(reply),
                 Err(cause) => {
@@ -242,9 +168,7 @@ impl Program {
 /// One line too many makes every later answer belong to an earlier question.
 impl Drop for Program {
     fn drop(&mut self) {
-        let Some(running) = &mut self.running else { return };
-        running.finish();
-        if running.replies.recv_timeout(Duration::from_millis(200)).is_ok() {
+        if self.running.as_mut().is_some_and(Process::finishes_with_surplus) {
             self.fail(
                 "wrote more lines than it was asked for; send anything else to standard error"
                     .to_owned(),

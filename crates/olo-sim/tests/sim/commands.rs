@@ -1,6 +1,10 @@
 //! Learners and losses that are other programs. The shell stands in for a user's language.
 
 use std::path::Path;
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, thread};
 
 use olo_sim::*;
 use serde_json::{Value, json};
@@ -85,4 +89,22 @@ fn a_program_that_misbehaves_is_a_clear_error() {
     let error =
         run(json!({ "loss": loss, "learner": [{ "kind": "ogd", "step": 1 }] })).unwrap_err();
     assert!(error.to_string().contains("gave no gradient"), "{error}");
+}
+
+#[test]
+fn a_program_that_fails_takes_its_children_with_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let fifo = folder.path().join("fifo");
+    assert!(Command::new("mkfifo").arg(&fifo).status().unwrap().success());
+    for ending in ["wait", "exit 3"] {
+        // The pipe ends when the last process that could write to it does.
+        let (ended, end) = mpsc::channel();
+        let path = fifo.clone();
+        thread::spawn(move || ended.send(fs::read(path).unwrap()));
+        let script = format!(r#"exec 3>"$0"; sleep 30 >&3 & {ending}"#);
+        let learner =
+            json!({ "kind": "command", "command": ["sh", "-c", script, fifo], "timeout": 0.2 });
+        assert!(run(json!({ "trials": 1, "learner": [learner] })).is_err());
+        assert!(end.recv_timeout(Duration::from_secs(15)).is_ok(), "{ending}");
+    }
 }

@@ -1,9 +1,9 @@
 //! olo-sim through its public interface.
 
+#[cfg(unix)]
 mod commands;
 mod engine;
 mod refusals;
-#[cfg(unix)]
 mod sets;
 mod statistics;
 mod verdicts;
