@@ -58,15 +58,25 @@ impl Claim {
         Self { metric: Some(metric), rate: Some(formula.to_owned()), ..Self::default() }
     }
 
+    /// One of olo's statements holds.
+    pub fn statement(statement: Statement) -> Self {
+        Self { statement: Some(statement), ..Self::default() }
+    }
+
     /// Whether it gives only an order of growth, and so is judged by slopes.
     pub fn is_rate(&self) -> bool {
         self.rate.is_some()
             || self.statement.is_some_and(|statement| statement.standing() == Standing::PrintedRate)
     }
 
-    /// One of olo's statements holds.
-    pub fn statement(statement: Statement) -> Self {
-        Self { statement: Some(statement), ..Self::default() }
+    /// The metric that it is about: its statement's, or else the one that it names.
+    pub fn judged_metric(&self) -> Option<Metric> {
+        self.statement.map(|statement| statement.regret().metric()).or(self.metric)
+    }
+
+    /// What its formula limits: what `of` says, or else a quantile if it has a `xi`, or else the mean.
+    pub fn limited(&self) -> Of {
+        self.of.unwrap_or(if self.xi.is_some() { Of::Quantile } else { Of::Mean })
     }
 }
 

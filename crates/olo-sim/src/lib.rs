@@ -23,6 +23,7 @@
 //! A [`Claim`] puts a theorem of your own to the test, and [`Supplied`] brings in a learner or a loss
 //! of your own. A [`Plan`] gives control over the work: progress, cancelling, and running in parts.
 
+mod arena;
 mod cell;
 mod claim;
 mod command;
@@ -34,6 +35,7 @@ mod judge;
 mod learners;
 pub mod limits;
 mod names;
+mod numbers;
 mod plan;
 mod results;
 mod sets;

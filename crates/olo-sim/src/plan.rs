@@ -7,7 +7,8 @@ use std::sync::Arc;
 use olo_core::{Batch, InvalidParameter};
 use rayon::prelude::*;
 
-use crate::cell::{Arena, Cell, checkpoints};
+use crate::arena::Arena;
+use crate::cell::{Cell, checkpoints};
 use crate::command::Programs;
 use crate::engine::{self, GROUP, in_order};
 use crate::judge::Standard;
@@ -54,12 +55,12 @@ impl Plan {
         check_totals(&study, &points)?;
         let names = names::learner_names(&study);
         let programs = Arc::new(Programs::new(supplied.command_folder.as_deref()));
-        let cells = in_order(
-            points
-                .par_iter()
-                .map(|point| Ok(cells_at(&study, point, &names, supplied, &programs)?)),
-        )?;
-        let mut cells: Vec<Cell> = cells.into_iter().flatten().collect();
+        // A batch of points at a time, so that the cells are never in memory twice.
+        let mut cells = Vec::new();
+        for points in points.chunks(1024) {
+            let build = |point| Ok(cells_at(&study, point, &names, supplied, &programs)?);
+            cells.extend(in_order(points.par_iter().map(build))?.into_iter().flatten());
+        }
         let drawable = cells.iter_mut().filter(|cell| cell.arena.dimension <= 2);
         drawable.take(MOST_TRACES).for_each(|cell| cell.is_traced = true);
         summary::check_rate(&study, &cells)?;
@@ -143,7 +144,7 @@ impl Plan {
             .units
             .chunk_by(|a, b| a.cell == b.cell)
             .map(|units| Tally::merged(tallies.by_ref().take(units.len())));
-        Ok(summary::results(&self.study, &self.cells, &by_cell.collect::<Vec<_>>()))
+        Ok(summary::results(&self.study, &self.cells, by_cell.collect()))
     }
 }
 
@@ -173,17 +174,13 @@ fn cells_at(
     supplied: &Supplied,
     programs: &Arc<Programs>,
 ) -> Result<Vec<Cell>, InvalidParameter> {
-    let arena = Arc::new(Arena::new(
-        &study.experiment.with_numbers(study.numbers(shared))?,
-        supplied,
-        programs,
-    )?);
-    let mut cells = Vec::new();
+    let experiment = study.experiment.with_numbers(study.numbers(shared))?;
+    let arena = Arc::new(Arena::new(&experiment, supplied, programs)?);
+    let mut cells = Vec::with_capacity(names.len());
     for (learner, name) in names.iter().enumerate() {
         let within = |error: InvalidParameter| error.within(&format!("learner.{learner}"));
         for point in study.grid(shared, Some(learner)) {
-            let experiment = study.experiment.with_numbers(study.numbers(&point))?;
-            let spec = &experiment.learners[learner];
+            let spec = study.learner_at(learner, &point).map_err(within)?;
             let entrant = spec.enter(&arena, supplied).map_err(within)?;
             // Making a learner once finds what is wrong with it before any work is done.
             if let Lineup::Descent(recipe) = &entrant.lineup {

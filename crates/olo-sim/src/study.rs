@@ -4,7 +4,7 @@ use olo_core::InvalidParameter;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use crate::{Experiment, limits};
+use crate::{Experiment, LearnerSpec, limits, numbers};
 
 /// An experiment in which some numbers take several values. The sweeps form a grid, in which the
 /// first changes slowest. A sweep within a learner repeats that learner alone.
@@ -29,6 +29,12 @@ pub struct Sweep {
 }
 
 impl Sweep {
+    /// The swept number within an experiment that has been turned into JSON. If it was left out for
+    /// being at its default, a place is made for it.
+    pub fn place<'a>(&self, experiment: &'a mut Value) -> Option<&'a mut Value> {
+        numbers::place(experiment, &self.key)
+    }
+
     /// The learner within which it sweeps, if any.
     pub(crate) fn learner(&self) -> Option<usize> {
         self.key.strip_prefix("learner.")?.split('.').next()?.parse().ok()
@@ -52,48 +58,12 @@ impl Experiment {
         &self,
         numbers: impl IntoIterator<Item = (&'a str, &'a Number)>,
     ) -> Result<Self, InvalidParameter> {
-        let mut numbers = numbers.into_iter().peekable();
-        let Some(&(first_key, _)) = numbers.peek() else { return Ok(self.clone()) };
-        let refuse = |error| {
-            InvalidParameter::new(first_key, format!("cannot be swept over these values: {error}"))
-        };
-        let mut tree = serde_json::to_value(self).map_err(refuse)?;
-        if let Some(key) = first_null(&tree) {
-            return Err(InvalidParameter::new(key, "must be finite"));
-        }
-        for (key, number) in numbers {
-            let place = key.split('.').try_fold(&mut tree, |node, name| match node {
-                Value::Array(items) => items.get_mut(name.parse::<usize>().ok()?),
-                // A key or a table that is at its default has been left out.
-                Value::Object(table) => {
-                    Some(table.entry(name).or_insert_with(|| Value::Object(Default::default())))
-                }
-                _ => None,
-            });
-            *place.ok_or_else(|| InvalidParameter::new(key, "is not in the experiment"))? =
-                number.clone().into();
-        }
-        let mut changed: Self = serde_json::from_value(tree).map_err(refuse)?;
+        let mut changed = numbers::replaced(self, numbers)?;
         // What was read from a file is not in the tree.
         for ((_, file), (_, read)) in changed.files_mut().zip(self.clone().files_mut()) {
             file.clone_from(read);
         }
         Ok(changed)
-    }
-}
-
-/// The path to the first number that JSON could not hold.
-fn first_null(node: &Value) -> Option<String> {
-    let within = |name: String, child: &Value| match child {
-        Value::Null => Some(name),
-        _ => first_null(child).map(|rest| format!("{name}.{rest}")),
-    };
-    match node {
-        Value::Array(items) => {
-            items.iter().enumerate().find_map(|(i, item)| within(i.to_string(), item))
-        }
-        Value::Object(table) => table.iter().find_map(|(name, child)| within(name.clone(), child)),
-        _ => None,
     }
 }
 
@@ -164,6 +134,21 @@ impl Study {
             points = points.into_iter().flat_map(vary).collect();
         }
         points
+    }
+
+    /// A learner with the values that its own sweeps have at `point`. An error names its key within
+    /// the learner.
+    pub(crate) fn learner_at(
+        &self,
+        learner: usize,
+        point: &GridPoint,
+    ) -> Result<LearnerSpec, InvalidParameter> {
+        let own =
+            self.sweeps.iter().zip(point).filter(|(sweep, _)| sweep.learner() == Some(learner));
+        let numbers = own.filter_map(|(sweep, &index)| {
+            Some((sweep.key.splitn(3, '.').nth(2).unwrap_or_default(), &sweep.values[index?]))
+        });
+        numbers::replaced(&self.experiment.learners[learner], numbers)
     }
 
     /// The swept keys at a point of the grid, with their values there.

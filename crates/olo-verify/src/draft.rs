@@ -87,13 +87,8 @@ impl Draft {
     }
 
     pub fn judged(mut self, theorem: Theorem) -> Claim {
-        let regret = |statement: Statement| match statement.regret() {
-            olo_bounds::Regret::Dynamic => Metric::DynamicRegret,
-            olo_bounds::Regret::Local => Metric::LocalRegret,
-        };
         let experiment = &mut self.study.experiment;
-        experiment.metrics =
-            theorem.statement.map(regret).or(theorem.metric).map(|only| vec![only]);
+        experiment.metrics = theorem.judged_metric().map(|only| vec![only]);
         experiment.claim = Some(Theorem { risk: Some(RISK_OF_A_CLAIM), ..theorem });
         self.words.tested(self.instance, Test::Regret(Box::new(self.study)))
     }

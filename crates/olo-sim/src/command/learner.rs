@@ -5,17 +5,17 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use olo_algos::{Learner, Probes};
+use olo_core::Batch;
 use olo_core::set::{AnySet, Set};
-use olo_core::{Batch, InvalidParameter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::program::{Launcher, Program};
-use crate::cell::Arena;
+use crate::arena::Arena;
 use crate::engine::{Answer, Player, Trusted};
 use crate::experiment::is_default;
-use crate::learners::{Context, Entrant, Lineup};
+use crate::learners::{Context, Entered, Entrant, Lineup};
 use crate::limits;
 
 /// The keys of a learner that is another program.
@@ -58,10 +58,7 @@ pub enum Feedback {
     Value,
 }
 
-pub fn enter(
-    keys: &CommandKeys,
-    Context { arena, .. }: Context,
-) -> Result<Entrant, InvalidParameter> {
+pub fn enter(keys: &CommandKeys, Context { arena, .. }: Context) -> Entered {
     let launcher = Launcher::new(&arena.programs, &keys.command, keys.timeout, arena.dimension)?;
     let queries = keys.queries.unwrap_or(1);
     limits::count("queries", queries as u64, limits::QUERIES)?;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use olo_core::{
-    Batch, Constant, Constants, Evaluation, Instance, InvalidParameter, Sequence, parameter, vector,
+    Batch, Constant, Constants, Evaluation, Instance, InvalidParameter, ROUNDING, Sequence,
+    parameter, vector,
 };
 use olo_losses::{Drift, Setting};
 use schemars::JsonSchema;
@@ -64,8 +65,7 @@ impl CommandLoss {
     fn check(&self) -> Result<(), InvalidParameter> {
         parameter::finite("minimum", self.minimum.unwrap_or(0.0))?;
         for (constant, value) in self.constants.known() {
-            parameter::non_negative(constant.symbol(), value)
-                .map_err(|error| error.within("constants"))?;
+            constant.check(value).map_err(|error| error.within("constants"))?;
         }
         crate::supplied::check_parameters(&self.parameters)
     }
@@ -97,6 +97,10 @@ impl Instance for Remote {
 
     fn knows_minimum(&self) -> bool {
         self.keys.minimum.is_some()
+    }
+
+    fn floor(&self) -> Option<f64> {
+        self.keys.minimum
     }
 
     fn is_random(&self) -> bool {
@@ -136,7 +140,7 @@ impl Losses<'_> {
         }
         let value = value?;
         if let Some(minimum) =
-            self.keys.minimum.filter(|minimum| value < minimum - 1e-9 * minimum.abs().max(1e-3))
+            self.keys.minimum.filter(|minimum| value < minimum - ROUNDING * minimum.abs().max(1e-3))
         {
             self.program.fail(format!(
                 "gave the value {value:?}, which is below its `minimum` of {minimum:?}"

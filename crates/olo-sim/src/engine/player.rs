@@ -5,7 +5,7 @@ use olo_core::set::{AnySet, Set};
 use olo_core::{Batch, BudgetSpent, Oracle, Real};
 
 use crate::Error;
-use crate::cell::Arena;
+use crate::arena::Arena;
 
 /// A learner with its loop compiled in. The engine calls it through `dyn`, many rounds at a time.
 pub trait Player<T: Real> {

@@ -6,7 +6,7 @@ use olo_core::set::AnySet;
 use olo_core::{Batch, InvalidParameter, Real};
 
 use super::player::{Answer, Player, Trusted};
-use crate::cell::Arena;
+use crate::arena::Arena;
 
 pub struct Recipe {
     pub heading: Heading,

@@ -102,13 +102,10 @@ impl Tally {
             && self.failures.is_sorted_by(|a, b| a.trial < b.trial)
     }
 
-    /// The largest sum that any trial had reached before it failed.
-    pub(crate) fn largest_before_failing(&self, metric: usize) -> Option<f64> {
-        let sums = self
-            .failures
-            .iter()
-            .map(|failure| self.finals[metric][(failure.trial - self.trials.start) as usize]);
-        sums.reduce(f64::max)
+    /// The sum that each failed trial had reached, for the cell's metric number `metric`.
+    pub(crate) fn before_failing(&self, metric: usize) -> impl Iterator<Item = f64> {
+        let places = self.failures.iter().map(|failure| failure.trial - self.trials.start);
+        places.map(move |place| self.finals[metric][place as usize])
     }
 
     /// The final sums of the trials that did not fail, for the cell's metric number `metric`.

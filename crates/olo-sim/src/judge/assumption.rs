@@ -1,8 +1,7 @@
 //! A claim's condition, such as `0 < eta <= 1/L1`.
 
-use olo_core::InvalidParameter;
+use olo_core::{InvalidParameter, ROUNDING};
 
-use super::ROUNDING;
 use crate::formula::Scope;
 
 /// Why the condition `text`, which is the value of `key`, fails; `None` if it is met.

@@ -1,20 +1,19 @@
 //! From measurements to verdicts.
 
 mod assumption;
+mod rules;
 mod sample;
 mod standard;
 
 use std::fmt;
 
+use olo_core::ROUNDING;
 use serde::{Deserialize, Serialize};
 
 use crate::Side;
 use crate::statistics::Interval;
-pub use sample::{Sample, interval};
+pub use sample::{Sample, Unfinished, interval};
 pub use standard::Standard;
-
-/// The relative error that a comparison puts down to rounding. Some bounds are met exactly.
-pub const ROUNDING: f64 = 1e-9;
 
 /// What the measurements say about a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

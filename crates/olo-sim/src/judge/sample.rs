@@ -9,11 +9,22 @@ pub struct Sample {
     pub moments: Moments,
     pub is_random: bool,
     pub failed: usize,
-    /// A value that a failed trial had passed for good.
-    pub passed: Option<f64>,
+    /// What is known of the trials that failed, if there are any and the metric has a floor.
+    pub unfinished: Option<Unfinished>,
+}
+
+pub struct Unfinished {
+    /// For each failed trial, the least that its sum would have come to.
+    pub at_least: Vec<f64>,
+    /// The least that any trial's sum can be.
+    pub floor: f64,
 }
 
 impl Sample {
+    pub fn trials(&self) -> usize {
+        self.sorted.len() + self.failed
+    }
+
     /// Widens the mean's interval on each side where the trials have a long tail, or no spread.
     ///
     /// Student's interval then says little: an event of probability `ln(2/risk)/n` may not have been

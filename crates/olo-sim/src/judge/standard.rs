@@ -1,14 +1,14 @@
-//! A bound as it applies to one cell, and the rules by which trials are held to it.
+//! A bound as it applies to one cell.
 
 use olo_bounds::{Bound, Regret, Scope as BoundScope, Setting, Statement};
-use olo_core::{InvalidParameter, Metric, parameter};
+use olo_core::parameter::{non_negative, probability};
+use olo_core::{InvalidParameter, Metric};
 
-use super::{ROUNDING, Sample, Verdict, assumption, interval};
-use crate::cell::Arena;
+use super::assumption;
+use crate::arena::Arena;
 use crate::formula::Scope;
 use crate::learners::Entrant;
-use crate::statistics::{Interval, proportion_interval, quantile};
-use crate::{Claim, Judgement, Of, Side};
+use crate::{Claim, Of, Side};
 
 const DEFAULT_RISK: f64 = 1e-3;
 const DEFAULT_TOLERANCE: f64 = 0.1;
@@ -28,14 +28,7 @@ pub struct Standard {
     pub tolerance: f64,
     pub risk: f64,
     /// The most that any learner could score.
-    trivial: Option<f64>,
-}
-
-fn metric(regret: Regret) -> Metric {
-    match regret {
-        Regret::Dynamic => Metric::DynamicRegret,
-        Regret::Local => Metric::LocalRegret,
-    }
+    pub trivial: Option<f64>,
 }
 
 impl Standard {
@@ -59,7 +52,7 @@ impl Standard {
         Self {
             value: bound.map(|bound| bound.value),
             statement: known.map(|bound| bound.statement),
-            metric: known.map(|bound| metric(bound.regret)),
+            metric: known.map(|bound| bound.regret.metric()),
             is_rate: false,
             of,
             xi: xi.unwrap_or(Setting::default().xi),
@@ -74,20 +67,12 @@ impl Standard {
         }
     }
 
-    /// The metric that a claim is about.
-    pub fn metric_of(claim: &Claim) -> Option<Metric> {
-        claim.statement.map(|statement| metric(statement.regret())).or(claim.metric)
-    }
-
     /// A claim, for one learner. An error names its key within the claim.
     pub fn claimed(
         claim: &Claim,
         arena: &Arena,
         entrant: &Entrant,
     ) -> Result<Self, InvalidParameter> {
-        let probability = |key, value: f64| {
-            parameter::require(key, value, 0.0 < value && value < 1.0, "between 0 and 1")
-        };
         let xi = probability("xi", claim.xi.unwrap_or(Setting::default().xi))?;
         let scope = scope(entrant, xi);
         let formula = |key, text| -> Result<Self, InvalidParameter> {
@@ -97,8 +82,7 @@ impl Standard {
                 Err(missing) => Err(missing.to_string()),
             };
             let trivial = claim.metric.and_then(|metric| trivial(metric, entrant));
-            let of = if claim.xi.is_some() { Of::Quantile } else { Of::Mean };
-            Ok(Self { value, of, trivial, ..Self::from_bound(Err(String::new())) })
+            Ok(Self { value, of: claim.limited(), trivial, ..Self::from_bound(Err(String::new())) })
         };
         let mut standard = match (&claim.bound, &claim.rate, claim.statement) {
             (Some(text), None, None) => formula("bound", text)?,
@@ -114,7 +98,7 @@ impl Standard {
 
         let missing =
             || InvalidParameter::new("metric", "is needed, as in `metric = \"dynamic_regret\"`");
-        let metric = Self::metric_of(claim).ok_or_else(missing)?;
+        let metric = claim.judged_metric().ok_or_else(missing)?;
         if claim.metric.is_some_and(|written| written != metric) {
             return Err(InvalidParameter::new(
                 "metric",
@@ -136,8 +120,7 @@ impl Standard {
         if claim.is_rate() && claim.of.is_some_and(|of| of != Of::Mean) {
             return Err(InvalidParameter::new("of", "must be \"mean\" for a rate"));
         }
-        let tolerance =
-            parameter::non_negative("tolerance", claim.tolerance.unwrap_or(DEFAULT_TOLERANCE))?;
+        let tolerance = non_negative("tolerance", claim.tolerance.unwrap_or(DEFAULT_TOLERANCE))?;
         let risk = probability("risk", claim.risk.unwrap_or(DEFAULT_RISK))?;
         Ok(Self {
             metric: Some(metric),
@@ -166,110 +149,6 @@ impl Standard {
                 .map_err(|unmet| unmet.to_string())
         });
         Self { statement: Some(statement), ..Self::from_bound(bound) }
-    }
-
-    /// The standard with a verdict, but nothing measured.
-    pub fn unmeasured(&self, verdict: Verdict, reason: Option<String>) -> Judgement {
-        let applies = self.value.is_ok();
-        Judgement {
-            value: self.value.as_ref().ok().copied(),
-            ratio: None,
-            verdict: if applies { verdict } else { Verdict::NotApplicable },
-            reason: self.value.as_ref().err().cloned().or(reason),
-            statement: self.statement,
-            metric: self.metric,
-            of: applies.then_some(if self.is_rate { Of::Mean } else { self.of }),
-            side: applies.then_some(self.side),
-            measured: None,
-            interval: None,
-        }
-    }
-
-    /// Holds the trials to the bound, with a chance of at most `risk` of a wrong verdict.
-    pub fn judge(&self, sample: Option<&Sample>, risk: f64) -> Judgement {
-        let (Ok(bound), Some(sample)) = (self.value.clone(), sample) else {
-            return self.unmeasured(
-                Verdict::NotApplicable,
-                self.metric.map(|metric| format!("{metric} was not measured")),
-            );
-        };
-        let failed = (sample.failed > 0)
-            .then(|| format!("{} of the trials stopped being finite", sample.failed));
-        let speaks_of_each =
-            self.side == Side::Upper && (self.of == Of::EveryPath || !sample.is_random);
-        if let Some(passed) = sample
-            .passed
-            .filter(|&passed| speaks_of_each && passed > bound + ROUNDING * bound.abs())
-        {
-            let ratio = Some(passed / bound).filter(|ratio| ratio.is_finite());
-            return Judgement {
-                ratio,
-                measured: Some(passed),
-                ..self.unmeasured(Verdict::Violated, failed)
-            };
-        }
-        let (Some(&least), Some(&most)) = (sample.sorted.first(), sample.sorted.last()) else {
-            return self.unmeasured(Verdict::Undecided, failed);
-        };
-        let allowed = self.side.allowed(
-            bound,
-            if self.side == Side::Exact { self.tolerance * bound.abs() } else { 0.0 },
-        );
-        let of_one = |value| Verdict::of(Interval::around(value, 0.0), allowed);
-        let mut of_mean = None;
-        let (measured, verdict) = match self.of {
-            Of::Mean => {
-                let mut interval = interval(&sample.moments, sample.is_random, risk);
-                if sample.is_random && Verdict::of(interval, allowed) == Verdict::Violated {
-                    interval = sample.allow_for_unseen(interval, self.trivial, risk);
-                }
-                of_mean = Some(interval);
-                (sample.moments.mean(), Verdict::of(interval, allowed))
-            }
-            Of::Quantile if sample.is_random => {
-                let misses = sample
-                    .sorted
-                    .iter()
-                    .filter(|&&value| of_one(value) == Verdict::Violated)
-                    .count();
-                let chance = proportion_interval(
-                    misses as u64,
-                    (sample.sorted.len() + sample.failed) as u64,
-                    risk,
-                );
-                let level = if self.side == Side::Lower { self.xi } else { 1.0 - self.xi };
-                (
-                    quantile(&sample.sorted, level),
-                    Verdict::of(chance, Side::Upper.allowed(self.xi, 0.0)),
-                )
-            }
-            Of::EveryPath | Of::Quantile => {
-                let low_is_worse = self.side == Side::Lower
-                    || self.side == Side::Exact && bound - least > most - bound;
-                let worst = if low_is_worse { least } else { most };
-                (Some(worst), of_one(worst))
-            }
-        };
-        let vacuous =
-            self.side == Side::Upper && self.trivial.is_some_and(|trivial| bound >= trivial);
-        let (verdict, reason) = match verdict {
-            // The trials that failed would have scored high, which could only help a lower bound.
-            Verdict::Violated if self.side == Side::Upper || self.of == Of::EveryPath => {
-                (verdict, failed)
-            }
-            _ if failed.is_some() => (Verdict::Undecided, failed),
-            Verdict::Holds | Verdict::Undecided if vacuous => {
-                (Verdict::Vacuous, Some("no learner could exceed it".to_owned()))
-            }
-            Verdict::Undecided => (verdict, Some("more trials are needed".to_owned())),
-            _ => (verdict, None),
-        };
-        Judgement {
-            ratio: measured.map(|measured| measured / bound).filter(|ratio| ratio.is_finite()),
-            measured,
-            interval: of_mean.and_then(Interval::finite),
-            ..self.unmeasured(verdict, reason)
-        }
     }
 }
 
@@ -310,13 +189,11 @@ fn scope(entrant: &Entrant, xi: f64) -> Scope {
 }
 
 fn trivial(metric: Metric, entrant: &Entrant) -> Option<f64> {
-    let constants = &entrant.constants;
-    let per_round = match metric {
-        Metric::DynamicRegret => constants.largest_gap? * entrant.points? as f64,
+    match metric {
+        Metric::DynamicRegret => Regret::Dynamic.trivial_bound(&entrant.constants, entrant.points?),
         Metric::LocalRegret | Metric::SmoothedRegret => {
-            constants.gradient_bound? * constants.gradient_bound?
+            Regret::Local.trivial_bound(&entrant.constants, 1)
         }
-        Metric::Loss | Metric::StaticRegret => return None,
-    };
-    Some(per_round * constants.horizon?)
+        Metric::Loss | Metric::StaticRegret => None,
+    }
 }

@@ -1,32 +1,32 @@
 //! The registry: every learner that an experiment can name.
 
 mod descent;
+mod design;
+mod entrant;
 mod keys;
 mod own;
 mod parameter;
 mod time_smoothed;
 mod tracker;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use olo_algos::Probes;
-use olo_bounds::{Method, Setting};
-use olo_core::{Batch, Constant, Constants, InvalidParameter};
+use olo_bounds::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::cell::Arena;
-use crate::engine::{Player, Recipe};
-use crate::{CommandKeys, Supplied, command, supplied};
+use crate::arena::Arena;
+use crate::engine::{Comparison, Heading};
+use crate::{CommandKeys, Supplied, command};
+use descent::{on_gradients, on_values};
+pub(crate) use entrant::{Context, Entered, Entrant, Lineup};
 pub use keys::{GradientKeys, MomentumKeys, ValueKeys};
-pub use own::OwnKeys;
 pub use parameter::Parameter;
-pub use time_smoothed::TimeSmoothedKeys;
-pub use tracker::TrackerKeys;
 
+/// A row has the keys, the `kind`, the function that settles the keys, and what `olo list` says.
+/// Keys that are `in` a module of their own are made public from there.
 macro_rules! registry {
-    ($($variant:ident($keys:ty) = $kind:literal, $enter:path, $description:literal;)*) => {
+    ($($variant:ident($keys:ident $(in $module:ident)?) = $kind:literal, $enter:expr, $description:literal;)*) => {
+        $($(pub use $module::$keys;)?)*
+
         /// A learner, as plain data.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(tag = "kind")]
@@ -52,7 +52,7 @@ macro_rules! registry {
             }
 
             /// Settles its parameters for an instance. An error names its key within the table.
-            pub(crate) fn enter(&self, arena: &Arena, supplied: &Supplied) -> Result<Entrant, InvalidParameter> {
+            pub(crate) fn enter(&self, arena: &Arena, supplied: &Supplied) -> Entered {
                 let context = Context { arena, supplied };
                 match self { $(Self::$variant(keys) => $enter(keys, context)),* }
             }
@@ -61,19 +61,19 @@ macro_rules! registry {
 }
 
 registry! {
-    Ongd(GradientKeys) = "ongd", descent::ongd,
+    Ongd(GradientKeys) = "ongd", on_gradients(Method::Ongd, Heading::Normalized),
         "Gao's normalised gradient descent. One gradient in a round.";
-    Bongd(ValueKeys) = "bongd", descent::bongd,
+    Bongd(ValueKeys) = "bongd", on_values(Method::Bongd, Comparison::Sign),
         "Gao's bandit ONGD, which steps along the sign of a difference. Two values in a round.";
-    Ogd(GradientKeys) = "ogd", descent::ogd,
+    Ogd(GradientKeys) = "ogd", on_gradients(Method::Ogd, Heading::Gradient),
         "Online gradient descent. One gradient in a round.";
-    Osgd(GradientKeys) = "osgd", descent::osgd,
+    Osgd(GradientKeys) = "osgd", on_gradients(Method::Osgd, Heading::Gradient),
         "Online stochastic gradient descent. One noisy gradient in a round.";
-    OnePoint(ValueKeys) = "one-point", descent::one_point,
+    OnePoint(ValueKeys) = "one-point", on_values(Method::OnePoint, Comparison::OnePoint),
         "Descent on a value with no baseline. One value in a round.";
-    TwoPoint(ValueKeys) = "two-point", descent::two_point,
+    TwoPoint(ValueKeys) = "two-point", on_values(Method::TwoPoint, Comparison::TwoPoint),
         "Descent on the difference of two values. Two values in a round.";
-    RunningDifference(ValueKeys) = "running-difference", descent::running_difference,
+    RunningDifference(ValueKeys) = "running-difference", on_values(Method::RunningDifference, Comparison::Running),
         "Guan's descent on this round's value less the last round's. One value in a round.";
     AdaOngd(GradientKeys) = "ada-ongd", descent::ada_ongd,
         "An ensemble of ONGD steps that is not told the drift. `step` is the smallest of them.";
@@ -87,7 +87,7 @@ registry! {
         "Gradient descent that is told no constant. `step` is the length of its first move.";
     RunningAdaGrad(ValueKeys) = "running-adagrad", descent::running_adagrad,
         "The running difference with AdaGrad steps, which is told no constant. No bound is proved.";
-    Tracker(TrackerKeys) = "tracker", tracker::enter,
+    Tracker(TrackerKeys in tracker) = "tracker", tracker::enter,
         "The default method of `olo tune`, for a box with finite limits. One value in a round. No bound is proved.";
     Momentum(MomentumKeys) = "momentum", descent::momentum,
         "A baseline: gradient descent with a heavy ball.";
@@ -95,97 +95,10 @@ registry! {
         "A baseline: Spall's central difference along random signs. Two values in a round.";
     Ader(GradientKeys) = "ader", descent::ader,
         "A baseline for convex losses: Zhang, Lu and Zhou's ensemble of gradient steps.";
-    TimeSmoothed(TimeSmoothedKeys) = "time-smoothed", time_smoothed::enter,
+    TimeSmoothed(TimeSmoothedKeys in time_smoothed) = "time-smoothed", time_smoothed::enter,
         "A baseline: Hazan, Singh and Zhang's descent on the average of the last `window` losses. Many gradients in a round.";
     Command(CommandKeys) = "command", command::enter,
         "A learner in any language: a program that answers lines of JSON. It runs only if commands are allowed.";
-    Own(OwnKeys) = "own", own::enter,
+    Own(OwnKeys in own) = "own", own::enter,
         "A learner that a Rust program supplies to the library.";
-}
-
-const UNPROVED: &str = "no bound is proved for this learner";
-
-/// What a learner may consult in settling its parameters.
-#[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
-    pub arena: &'a Arena,
-    pub supplied: &'a Supplied,
-}
-
-/// A learner whose parameters are settled.
-pub(crate) struct Entrant {
-    pub lineup: Lineup,
-    /// Its numbers in round 1, and the formulas of those that change with the round.
-    pub parameters: BTreeMap<String, f64>,
-    pub schedules: BTreeMap<String, String>,
-    /// The constants that hold wherever it asks.
-    pub constants: Constants,
-    /// The constant that `V` stands for.
-    pub drift: Constant,
-    /// The method whose theorems cover it, or why there is none.
-    pub method: Result<Method, String>,
-    pub setting: Setting,
-    pub is_random: bool,
-    /// The points that it plays in a round, if that is known before it is made.
-    pub points: Option<usize>,
-    /// It is told gradients of the window's average loss.
-    pub needs_window: bool,
-    /// It comes from outside olo, which cannot know what method it is.
-    pub is_outside: bool,
-}
-
-type MakePlain =
-    dyn Fn(&Arena, Batch) -> Result<Box<dyn Player<f64>>, InvalidParameter> + Send + Sync;
-
-/// How to make the learner for some trials.
-pub(crate) enum Lineup {
-    /// From parts, on lanes.
-    Descent(Recipe),
-    /// In plain `f64`, trial by trial.
-    Plain(Arc<MakePlain>),
-}
-
-impl Entrant {
-    /// A learner about which olo proves nothing, and that has no parameters yet.
-    pub fn unproved(lineup: Lineup, arena: &Arena) -> Self {
-        Self {
-            lineup,
-            parameters: BTreeMap::new(),
-            schedules: BTreeMap::new(),
-            constants: arena.constants,
-            drift: Constant::Variation,
-            method: Err(UNPROVED.to_owned()),
-            setting: arena.setting(),
-            is_random: true,
-            points: Some(1),
-            needs_window: false,
-            is_outside: false,
-        }
-    }
-
-    /// A learner from outside olo. If its parameters include `step` and `probe`, it can be held to a
-    /// statement about the method that it means to be.
-    pub fn outside(
-        lineup: Lineup,
-        arena: &Arena,
-        parameters: &BTreeMap<String, f64>,
-        probes: Probes,
-    ) -> Result<Self, InvalidParameter> {
-        supplied::check_parameters(parameters)?;
-        let [step, probe] = ["step", "probe"].map(|name| parameters.get(name).copied());
-        let setting =
-            Setting { step, probe, feasible_probes: probes == Probes::Feasible, ..arena.setting() };
-        // Without a `probe` there is no telling how far outside the set it asks.
-        let margin =
-            if probes == Probes::Anywhere { probe.unwrap_or(f64::INFINITY).abs() } else { 0.0 };
-        let constants = arena.constants_beyond(margin).finite();
-        Ok(Self {
-            parameters: parameters.clone(),
-            constants,
-            setting,
-            points: None,
-            is_outside: true,
-            ..Self::unproved(lineup, arena)
-        })
-    }
 }

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use olo_algos::Probes;
-use olo_core::InvalidParameter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Entrant, LearnerSpec, Lineup};
+use super::{Context, Entered, Entrant, LearnerSpec, Lineup};
 use crate::Trial;
-use crate::cell::Arena;
+use crate::arena::Arena;
 use crate::engine::Watched;
 use crate::experiment::is_default;
 
@@ -40,10 +39,7 @@ impl LearnerSpec {
     }
 }
 
-pub fn enter(
-    keys: &OwnKeys,
-    Context { arena, supplied }: Context,
-) -> Result<Entrant, InvalidParameter> {
+pub fn enter(keys: &OwnKeys, Context { arena, supplied }: Context) -> Entered {
     let name = keys.name.clone().unwrap_or_default();
     let make = supplied.find_learner(&name)?;
     let (parameters, probes) = (keys.parameters.clone(), keys.probes);

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use olo_algos::Schedule;
 use olo_bounds::Unmet;
-use olo_core::{InvalidParameter, parameter};
+use olo_core::{Constant, InvalidParameter, parameter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::cell::Arena;
+use crate::arena::Arena;
 use crate::formula::Scope;
 
 /// How a step or a probe radius is chosen.
@@ -70,6 +70,20 @@ impl From<Parameter> for Written {
 }
 
 impl Parameter {
+    /// The number for a `key` that cannot change with the round. `rule` gives the tuned one.
+    pub(super) fn fixed(
+        &self,
+        key: &str,
+        arena: &Arena,
+        rule: impl FnOnce() -> Result<f64, Unmet>,
+    ) -> Result<f64, InvalidParameter> {
+        let scope = Scope::new(&arena.constants, Constant::Variation);
+        match self.settle(key, arena, &scope, |_| rule().map(Schedule::from))? {
+            Schedule::Constant(value) => Ok(value),
+            _ => Err(InvalidParameter::new(key, "must not depend on t for this learner")),
+        }
+    }
+
     /// The schedule for `key`. `rule(as_printed)` gives the tuned one or the paper's.
     pub(super) fn settle(
         &self,

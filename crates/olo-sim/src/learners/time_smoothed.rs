@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use olo_algos::{Learner, Schedule, TimeSmoothed};
+use olo_algos::{Learner, TimeSmoothed};
 use olo_bounds::Method;
 use olo_core::set::AnySet;
 use olo_core::{Constant, InvalidParameter, Oracle};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Entrant, Lineup, Parameter};
+use super::{Context, Entered, Entrant, Lineup, Parameter};
 use crate::Error;
 use crate::engine::{Player, play_rounds};
 use crate::experiment::is_default;
-use crate::formula::Scope;
 
 /// The keys of the time-smoothed gradient method.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,10 +32,7 @@ pub struct TimeSmoothedKeys {
     pub queries: Option<usize>,
 }
 
-pub fn enter(
-    keys: &TimeSmoothedKeys,
-    Context { arena, .. }: Context,
-) -> Result<Entrant, InvalidParameter> {
+pub fn enter(keys: &TimeSmoothedKeys, Context { arena, .. }: Context) -> Entered {
     let no_window = || {
         InvalidParameter::new(
             "kind",
@@ -49,17 +45,9 @@ pub fn enter(
         return Err(InvalidParameter::new("kind", problem));
     }
     let constants = &arena.constants;
-    let constant = |key, written: &Parameter, rule: &dyn Fn() -> Result<f64, _>| match written
-        .settle(key, arena, &Scope::new(constants, Constant::Variation), |_| {
-            rule().map(Schedule::from)
-        })? {
-        Schedule::Constant(value) => Ok(value),
-        _ => Err(InvalidParameter::new(key, "must not depend on t for this learner")),
-    };
-    let step = constant("step", &keys.step, &|| Method::Ogd.printed_step(constants, None))?;
-    let tolerance = constant("tolerance", &keys.tolerance, &|| {
-        Ok(constants.require(Constant::GradientBound)? / window)
-    })?;
+    let step = keys.step.fixed("step", arena, || Method::Ogd.printed_step(constants, None))?;
+    let usual_tolerance = || Ok(constants.require(Constant::GradientBound)? / window);
+    let tolerance = keys.tolerance.fixed("tolerance", arena, usual_tolerance)?;
     let queries = keys.queries.unwrap_or(100);
     crate::limits::count("queries", queries as u64, crate::limits::QUERIES)?;
 

@@ -1,16 +1,13 @@
 //! The live tuner's default method.
 
-use std::sync::Arc;
-
 use olo_algos::Tracker;
 use olo_core::set::AnySet;
 use olo_core::{Batch, InvalidParameter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Entrant, Lineup};
-use crate::cell::Arena;
-use crate::engine::Trusted;
+use super::{Context, Entered, Entrant};
+use crate::arena::Arena;
 use crate::experiment::is_default;
 
 /// The keys of the tracker, which has no parameters.
@@ -22,11 +19,8 @@ pub struct TrackerKeys {
     pub name: Option<String>,
 }
 
-pub fn enter(_: &TrackerKeys, Context { arena, .. }: Context) -> Result<Entrant, InvalidParameter> {
-    // An instance that it cannot play is refused before any trial starts.
-    make(arena, Batch::trial(0, 0))?;
-    let lineup = Lineup::Plain(Arc::new(|arena, trial| Ok(Box::new(Trusted(make(arena, trial)?)))));
-    Ok(Entrant::unproved(lineup, arena))
+pub fn enter(_: &TrackerKeys, context: Context) -> Entered {
+    Entrant::plain(context.arena, make)
 }
 
 fn make(arena: &Arena, trial: Batch) -> Result<Tracker, InvalidParameter> {

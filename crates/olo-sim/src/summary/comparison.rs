@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use olo_core::Metric;
+use olo_core::{Metric, ROUNDING};
 
 use super::{SHOWN_RISK, finals};
 use crate::cell::Cell;
-use crate::judge::{self, ROUNDING};
+use crate::judge;
 use crate::statistics::Moments;
 use crate::{Comparison, Gap, Tally};
 

@@ -9,17 +9,23 @@ use olo_core::{Metric, Version};
 use rayon::prelude::*;
 
 use crate::cell::Cell;
-use crate::judge::{self, Sample, Standard};
-use crate::statistics::{quantile, student_quantile};
+use crate::judge::{self, Sample, Standard, Unfinished};
+use crate::statistics::{Moments, quantile, student_quantile};
 use crate::{CellResult, ClaimResult, Judgement, Results, Study, Summary, Tally, Verdict};
 pub use slopes::check_rate;
 
 /// The chance that an interval shown to a reader misses. A verdict takes a smaller one.
 const SHOWN_RISK: f64 = 0.05;
 
-pub fn results(study: &Study, cells: &[Cell], tallies: &[Tally]) -> Results {
-    let summarise = |(cell, tally)| cell_result(study, cell, tally, cells.len());
-    let mut results: Vec<CellResult> = cells.par_iter().zip(tallies).map(summarise).collect();
+pub fn results(study: &Study, cells: &[Cell], mut tallies: Vec<Tally>) -> Results {
+    let summarise = |(cell, tally): (_, &mut Tally)| {
+        let result = cell_result(study, cell, tally, cells.len());
+        // They are most of a tally, and the next cell's results can take their room.
+        tally.curves = Vec::new();
+        result
+    };
+    let mut results: Vec<CellResult> = cells.par_iter().zip(&mut tallies).map(summarise).collect();
+    let tallies = &tallies;
     let claim = cells[0].claim.as_ref().map(|claim| match claim.is_rate {
         true => slopes::judge_rate(study, cells, tallies, &mut results),
         false => worst_cell(&results),
@@ -35,52 +41,58 @@ pub fn results(study: &Study, cells: &[Cell], tallies: &[Tally]) -> Results {
     }
 }
 
+/// The moments of the cell's metric number `place`, at each checkpoint.
+fn curve<'a>(
+    cell: &Cell,
+    tally: &'a Tally,
+    place: usize,
+) -> impl ExactSizeIterator<Item = &'a Moments> {
+    tally.curves.iter().skip(place).step_by(cell.arena.metrics.len())
+}
+
+fn sample(cell: &Cell, tally: &Tally, place: usize) -> Sample {
+    let mut sorted = tally.survivors(place);
+    sorted.sort_unstable_by(f64::total_cmp);
+    let failed = tally.failures.len();
+    let floor = (failed > 0).then(|| cell.arena.floor(cell.arena.metrics[place])).flatten();
+    let unfinished = floor.map(|floor| Unfinished {
+        at_least: tally.before_failing(place).map(|sum| sum + floor).collect(),
+        floor,
+    });
+    let moments = curve(cell, tally, place).last().copied().unwrap_or_default();
+    Sample { sorted, moments, is_random: cell.is_random(), failed, unfinished }
+}
+
+/// `None` if every trial failed.
+fn summary(cell: &Cell, tally: &Tally, place: usize, sample: &Sample) -> Option<Summary> {
+    let Sample { sorted, moments, is_random, .. } = sample;
+    let stderr = moments.standard_error().or((!is_random).then_some(0.0));
+    let width =
+        if moments.count() > 1 { student_quantile(moments.count() - 1, SHOWN_RISK) } else { 0.0 };
+    let band = curve(cell, tally, place)
+        .map(|at| (width * at.standard_error().unwrap_or(0.0)).min(f64::MAX));
+    Some(Summary {
+        mean: moments.mean()?,
+        stderr,
+        interval: judge::interval(moments, *is_random, SHOWN_RISK).finite(),
+        min: *sorted.first()?,
+        q05: quantile(sorted, 0.05)?,
+        median: quantile(sorted, 0.5)?,
+        q95: quantile(sorted, 0.95)?,
+        max: *sorted.last()?,
+        curve: curve(cell, tally, place).filter_map(Moments::mean).collect(),
+        band: if stderr.is_some() { band.collect() } else { Vec::new() },
+    })
+}
+
 fn cell_result(study: &Study, cell: &Cell, tally: &Tally, cell_count: usize) -> CellResult {
     let arena = &*cell.arena;
-    let curve = |place| tally.curves.iter().skip(place).step_by(arena.metrics.len());
-    let sample = |(place, &metric): (usize, &Metric)| {
-        let mut sorted = tally.survivors(place);
-        sorted.sort_unstable_by(f64::total_cmp);
-        let moments = curve(place).next_back().copied().unwrap_or_default();
-        let never_falls = !matches!(metric, Metric::Loss | Metric::StaticRegret);
-        let passed = tally.largest_before_failing(place).filter(|_| never_falls);
-        (
-            metric,
-            Sample {
-                sorted,
-                moments,
-                is_random: cell.is_random(),
-                failed: tally.failures.len(),
-                passed,
-            },
-        )
-    };
-    let samples: BTreeMap<Metric, Sample> = arena.metrics.iter().enumerate().map(sample).collect();
-    let summary = |(place, (&metric, sample)): (usize, (&Metric, &Sample))| {
-        let Sample { sorted, moments, is_random, .. } = sample;
-        let stderr = moments.standard_error().or((!is_random).then_some(0.0));
-        let width = if moments.count() > 1 {
-            student_quantile(moments.count() - 1, SHOWN_RISK)
-        } else {
-            0.0
-        };
-        let band = curve(place).filter_map(|at| {
-            stderr.map(|_| (width * at.standard_error().unwrap_or(0.0)).min(f64::MAX))
-        });
-        let summary = Summary {
-            mean: moments.mean()?,
-            stderr,
-            interval: judge::interval(moments, *is_random, SHOWN_RISK).finite(),
-            min: *sorted.first()?,
-            q05: quantile(sorted, 0.05)?,
-            median: quantile(sorted, 0.5)?,
-            q95: quantile(sorted, 0.95)?,
-            max: *sorted.last()?,
-            curve: curve(place).filter_map(|at| at.mean()).collect(),
-            band: band.collect(),
-        };
-        Some((metric, summary))
-    };
+    let (mut samples, mut metrics) = (BTreeMap::new(), BTreeMap::new());
+    for (place, &metric) in arena.metrics.iter().enumerate() {
+        let sample = sample(cell, tally, place);
+        metrics.extend(summary(cell, tally, place, &sample).map(|summary| (metric, summary)));
+        samples.insert(metric, sample);
+    }
     let judge = |standard: &Standard, risk| {
         standard.judge(standard.metric.and_then(|metric| samples.get(&metric)), risk)
     };
@@ -101,7 +113,7 @@ fn cell_result(study: &Study, cell: &Cell, tally: &Tally, cell_count: usize) -> 
         constants: cell.entrant.constants.finite(),
         declared: arena.instance.declared_constants(),
         final_point: tally.final_point.clone(),
-        metrics: samples.iter().enumerate().filter_map(summary).collect(),
+        metrics,
         bound: judge(&cell.bound, cell.bound.risk),
         claim: cell.claim.as_ref().map(|claim| match claim.is_rate {
             true => claim.unmeasured(Verdict::NotApplicable, None),

@@ -56,6 +56,10 @@ fn each_mistake_is_named() {
     let nan = Experiment { start: Some(vec![0.0, f64::NAN]), ..experiment(json!({})) };
     assert_eq!(refusal(nan.sweep("seed", &[1.0]).unwrap()).name, "start.1");
     assert_eq!(refusal(experiment(json!({})).sweep("horizon", &[1.5]).unwrap()).name, "horizon");
+    let sound = || experiment(json!({})).sweep("seed", &[1.0]).unwrap();
+    for key in ["trials", "learner.0.delay", "learner.0.absent"] {
+        assert_eq!(refusal(sound().sweep(key, &[1.5]).unwrap()).name, key);
+    }
 }
 
 #[test]

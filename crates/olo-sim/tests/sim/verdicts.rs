@@ -150,3 +150,45 @@ fn a_rare_event_that_was_not_seen_does_not_refute_a_true_bound() {
     assert!((0..40).all(|seed| with(1.01, seed) != Verdict::Violated));
     assert_eq!(with(0.3, 0), Verdict::Violated);
 }
+
+#[test]
+fn a_diverging_trial_refutes_a_bound_on_a_loss_that_has_a_floor() {
+    let with = |loss: &Value, bound: &str| {
+        verdict(experiment(json!({
+            "horizon": 2000, "start": [1, 1], "noise": {}, "loss": loss, "drift": { "kind": "none" },
+            "learner": [{ "kind": "ogd", "step": 3 }], "claim": { "metric": "loss", "bound": bound },
+        })))
+    };
+    let quadratic = json!({ "kind": "quadratic" });
+    let floored = [
+        json!({ "kind": "scaled", "loss": quadratic, "offset": -5 }),
+        json!({ "kind": "sum", "terms": [quadratic, quadratic] }),
+        json!({ "kind": "formula", "formula": "sum(x[i]^2) * (2 + sin(t)) - 1", "minimum": -1 }),
+        json!({ "kind": "formula", "formula": "sum(x[i]^2) - 1", "minimiser": 0 }),
+        quadratic,
+    ];
+    for loss in &floored {
+        assert_eq!(with(loss, "1e6"), Verdict::Violated, "{loss}");
+        assert_eq!(with(loss, "1.7e308"), Verdict::Undecided, "{loss}");
+    }
+    // For all that is known of this one, later rounds could have paid it all back.
+    let unknown = json!({ "kind": "formula", "formula": "sum(x[i]^2)" });
+    assert_eq!(with(&unknown, "1e6"), Verdict::Undecided);
+}
+
+#[test]
+fn random_trials_that_diverge_refute_a_mean_and_a_quantile() {
+    let with = |trials, keys| {
+        let noise = Noise { gradient: 1.0, ..Noise::default() };
+        first_cell(Experiment { trials, noise, claim: claim(keys), ..halving(2000, 3.0) })
+            .claim
+            .unwrap()
+    };
+    let refuted = with(40, json!({ "bound": "1e6" }));
+    assert_eq!(refuted.verdict, Verdict::Violated);
+    // A mean ten times the bound happens by chance too often.
+    let near = format!("{:e}", refuted.measured.unwrap() / 10.0);
+    assert_eq!(with(40, json!({ "bound": near })).verdict, Verdict::Undecided);
+    assert_eq!(with(40, json!({ "bound": "1e6", "xi": 0.05 })).verdict, Verdict::Violated);
+    assert_eq!(with(2, json!({ "bound": "1e6", "xi": 0.05 })).verdict, Verdict::Undecided);
+}

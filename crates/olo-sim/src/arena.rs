@@ -1,0 +1,255 @@
+//! What the learners at one point of the grid share: the losses, the set, the noise and the metrics.
+
+use std::sync::Arc;
+
+use olo_bounds::Setting;
+use olo_core::set::{self, AnySet, Set};
+use olo_core::{
+    Constant, Constants, Instance, InvalidParameter, Metric, Noise, NoiseLaw, parameter,
+};
+
+use crate::command::Programs;
+use crate::{Claim, Experiment, LossChoice, LossContext, OutsideLoss, Supplied, limits};
+
+/// Everything about one point of the grid but the learners.
+pub struct Arena {
+    pub horizon: u64,
+    pub dimension: usize,
+    pub trials: u64,
+    pub seed: u64,
+    pub set: AnySet,
+    pub start: Vec<f64>,
+    pub noise: Noise,
+    pub instance: Arc<dyn Instance>,
+    /// Those of the losses, the set, the noise and the horizon together.
+    pub constants: Constants,
+    /// Those of the set, the start and the horizon alone.
+    of_set: Constants,
+    /// What is measured, in order.
+    pub metrics: Vec<Metric>,
+    /// Present when static regret is measured.
+    pub comparator: Option<Vec<f64>>,
+    pub window: Option<usize>,
+    pub programs: Arc<Programs>,
+    /// The `kind` of the loss.
+    pub loss_kind: String,
+}
+
+impl Arena {
+    pub fn new(
+        experiment: &Experiment,
+        supplied: &Supplied,
+        programs: &Arc<Programs>,
+    ) -> Result<Self, InvalidParameter> {
+        let &Experiment { horizon, trials, seed, noise, window, ref drift, .. } = experiment;
+        let dimension = experiment.checked_dimension()?;
+        let set = experiment.set.build(dimension).map_err(|error| error.within("set"))?;
+        noise.check().map_err(|error| error.within("noise"))?;
+        let start = experiment.start.clone().unwrap_or_else(|| default_start(&set, dimension));
+        parameter::length("start", start.len(), dimension)?;
+        let of_set = Constants { horizon: Some(horizon as f64), ..set::constants(&set, &start)? };
+
+        let setting = &olo_losses::Setting { horizon, dimension, seed, set: &set };
+        let instance = match &experiment.loss {
+            LossChoice::BuiltIn(loss) => olo_losses::instance(loss, drift, setting)?,
+            LossChoice::Outside(OutsideLoss::Command(loss)) => {
+                let copies = window.unwrap_or(0) as f64;
+                limits::total(
+                    "window",
+                    copies,
+                    "copies of the loss's program",
+                    limits::COMMAND_WINDOW,
+                )?;
+                loss.instance(programs, drift, setting)?
+            }
+            LossChoice::Outside(OutsideLoss::Own { name, parameters }) => {
+                supplied.make_instance(name, &LossContext { setting, drift, parameters })?
+            }
+        };
+        let metrics = choose_metrics(experiment, instance.knows_minimum())?;
+        let comparator = if metrics.contains(&Metric::StaticRegret) {
+            Some(choose_comparator(experiment, &*instance, &set, dimension)?)
+        } else {
+            None
+        };
+        let loss = serde_json::to_value(&experiment.loss).unwrap_or_default();
+        let loss_kind = loss["kind"].as_str().unwrap_or_default().to_owned();
+        let constants = of_set.or(&with_noise(instance.constants(), &noise));
+        Ok(Self {
+            horizon,
+            dimension,
+            trials,
+            seed,
+            set,
+            start,
+            noise,
+            instance,
+            constants,
+            of_set,
+            metrics,
+            comparator,
+            window,
+            programs: programs.clone(),
+            loss_kind,
+        })
+    }
+
+    /// The constants for a learner that asks up to `margin` outside the set.
+    pub fn constants_beyond(&self, margin: f64) -> Constants {
+        self.of_set.or(&with_noise(self.instance.constants_beyond(margin), &self.noise))
+    }
+
+    /// What the bounds need to know that no learner changes.
+    pub fn setting(&self) -> Setting {
+        // The instance's own oracle adds noise of another law.
+        let only_added_noise = self.constants.gradient_noise == Some(self.noise.gradient);
+        Setting {
+            confined: !self.set.is_everything(),
+            gaussian_noise: self.noise.kind == NoiseLaw::Gaussian && only_added_noise,
+            ..Setting::default()
+        }
+    }
+
+    /// The least that any of a trial's rounds can add to a metric, together, if that is known.
+    pub fn floor(&self, metric: Metric) -> Option<f64> {
+        match metric {
+            Metric::DynamicRegret | Metric::LocalRegret | Metric::SmoothedRegret => Some(0.0),
+            Metric::Loss => {
+                let least =
+                    self.instance.floor().or(self.constants.value_bound.map(|bound| -bound));
+                Some(least?.min(0.0) * self.horizon as f64)
+            }
+            Metric::StaticRegret => None,
+        }
+    }
+
+    /// How the user might come by a missing constant, as a clause to end a sentence with.
+    pub fn how_to_get(&self, constant: Constant) -> String {
+        use Constant::*;
+        let bounded = self.constants.radius.is_some();
+        match constant {
+            Radius | Inradius | StartDistance => ", or add a bounded [set]".to_owned(),
+            _ if ["formula", "command"].contains(&self.loss_kind.as_str()) => {
+                format!(", or declare it under [loss]: `constants = {{ {constant} = ... }}`")
+            }
+            PathLength | PseudoConvexity if bounded && !self.instance.knows_minimum() => {
+                ", or keep the minimiser within the set".to_owned()
+            }
+            _ if !bounded => ", or try a bounded [set]".to_owned(),
+            _ => String::new(),
+        }
+    }
+}
+
+fn default_start(set: &AnySet, dimension: usize) -> Vec<f64> {
+    let mut start = vec![0.0; dimension];
+    match set.center() {
+        Some(center) if !set.contains(&start) => start = center.to_vec(),
+        _ => set.pull_in(&mut start),
+    }
+    start
+}
+
+/// The constants of the losses, with the experiment's noise on top of any that their oracle has.
+fn with_noise(of_losses: Constants, noise: &Noise) -> Constants {
+    let added = noise.constants();
+    let deviation = |own: Option<f64>, added: f64| Some(libm::hypot(own.unwrap_or(0.0), added));
+    let largest = |deviation: Option<f64>, own: Option<f64>, added: Option<f64>| {
+        Some(if deviation.unwrap_or(0.0) == 0.0 { own.unwrap_or(0.0) } else { own? } + added?)
+    };
+    let Constants {
+        gradient_noise, largest_gradient_noise, value_noise, largest_value_noise, ..
+    } = of_losses;
+    Constants {
+        gradient_noise: deviation(gradient_noise, noise.gradient),
+        value_noise: deviation(value_noise, noise.value),
+        largest_gradient_noise: largest(
+            gradient_noise,
+            largest_gradient_noise,
+            added.largest_gradient_noise,
+        ),
+        largest_value_noise: largest(value_noise, largest_value_noise, added.largest_value_noise),
+        sample_bound: of_losses
+            .sample_bound
+            .zip(added.largest_gradient_noise)
+            .map(|(own, added)| own + added),
+        ..of_losses
+    }
+}
+
+fn choose_metrics(
+    experiment: &Experiment,
+    knows_minimum: bool,
+) -> Result<Vec<Metric>, InvalidParameter> {
+    let values_only = match &experiment.loss {
+        LossChoice::Outside(OutsideLoss::Command(loss)) => loss.values_only,
+        _ => false,
+    };
+    let lack = |metric| match metric {
+        Metric::LocalRegret | Metric::SmoothedRegret if values_only => {
+            Some("the loss gives no gradient")
+        }
+        Metric::DynamicRegret if !knows_minimum => Some(
+            "the minimum of each loss over the set is not known; keep the minimiser in the set, or state a formula's or a command's `minimum`",
+        ),
+        Metric::SmoothedRegret if experiment.window.is_none() => {
+            Some("the experiment has no `window`")
+        }
+        _ => None,
+    };
+    let by_default = |&metric: &Metric| {
+        lack(metric).is_none()
+            && (metric != Metric::StaticRegret || experiment.comparator.is_some())
+    };
+    let mut metrics = experiment
+        .metrics
+        .clone()
+        .unwrap_or_else(|| Metric::ALL.into_iter().filter(by_default).collect());
+    if let Some((metric, lack)) = metrics.iter().find_map(|&metric| Some((metric, lack(metric)?))) {
+        return Err(InvalidParameter::new("metrics", format!("has {metric}, but {lack}")));
+    }
+    if metrics.is_empty() {
+        return Err(InvalidParameter::new(
+            "metrics",
+            "is empty; leave it out to measure everything",
+        ));
+    }
+    // A claim about a metric that is not defined here is not applicable, which is no error.
+    metrics.extend(
+        experiment
+            .claim
+            .as_ref()
+            .and_then(Claim::judged_metric)
+            .filter(|&metric| lack(metric).is_none()),
+    );
+    // A plateau has no gradient either, and only the loss tells it from a minimum.
+    if metrics.contains(&Metric::LocalRegret) || metrics.contains(&Metric::SmoothedRegret) {
+        metrics.push(Metric::Loss);
+    }
+    metrics.sort();
+    metrics.dedup();
+    Ok(metrics)
+}
+
+fn choose_comparator(
+    experiment: &Experiment,
+    instance: &dyn Instance,
+    set: &AnySet,
+    dimension: usize,
+) -> Result<Vec<f64>, InvalidParameter> {
+    let unknown = || {
+        InvalidParameter::new(
+            "comparator",
+            "is needed for static regret: the best fixed point of these losses is not known",
+        )
+    };
+    let comparator = experiment
+        .comparator
+        .clone()
+        .or_else(|| instance.best_fixed_point())
+        .ok_or_else(unknown)?;
+    parameter::length("comparator", comparator.len(), dimension)?;
+    set::check_start(set, &comparator)
+        .map_err(|error| InvalidParameter::new("comparator", error.problem))?;
+    Ok(comparator)
+}
