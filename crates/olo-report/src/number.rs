@@ -82,6 +82,11 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
 }
 
+/// With the minus sign of print, for a figure.
+pub(crate) fn with_minus(number: &str) -> String {
+    number.replace('-', "−")
+}
+
 /// The power of ten in a number's scientific form; none for NaN and the infinities.
 fn exponent(scientific: &str) -> Option<isize> {
     scientific.split_once('e')?.1.parse().ok()

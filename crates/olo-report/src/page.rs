@@ -55,11 +55,6 @@ impl Page {
         } } })
     }
 
-    /// Adds preformatted text, folded away under `summary`.
-    pub fn listing(&mut self, summary: &str, text: &str) -> &mut Self {
-        self.push(html! { details { summary { (summary) } pre { (text) } } })
-    }
-
     pub(crate) fn push(&mut self, markup: Markup) -> &mut Self {
         self.body.extend([&markup.0, "\n"]);
         self

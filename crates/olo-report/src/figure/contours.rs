@@ -3,7 +3,7 @@
 use contour::ContourBuilder;
 use maud::{Markup, html};
 
-use super::{Frame, INK, MARGIN, WIDTH, outline, px, typeset};
+use super::{Frame, INK, MARGIN, WIDTH, polyline, px, typeset};
 use crate::number;
 
 /// Samples along each side. The number is odd, so that the middle of the picture is one of them.
@@ -57,7 +57,7 @@ impl Contours {
                 frame.place((coordinate(self.x_range, x - 0.5), coordinate(self.y_range, y - 0.5)))
             });
             let placed: Vec<_> = placed.collect();
-            if placed.is_empty() { String::new() } else { outline::through(&placed) + "z" }
+            if placed.is_empty() { String::new() } else { polyline::through(&placed) + "z" }
         };
         let far = (SAMPLES + 2) as f64;
         let whole = [(0.0, 0.0), (far, 0.0), (far, far), (0.0, far)];
@@ -91,7 +91,7 @@ impl Contours {
             g text-anchor="middle" font-size="11" {
                 @for (index, label) in labels.iter().enumerate().step_by(stride) {
                     text x=(px(left + (index + 1) as f64 * band)) y=(px(*bottom)) {
-                        (label.replace('-', "−"))
+                        (number::with_minus(label))
                     }
                 }
             }

@@ -8,7 +8,7 @@ mod axis;
 mod contours;
 mod frame;
 mod legend;
-mod outline;
+mod polyline;
 mod series;
 mod typeset;
 
@@ -17,7 +17,7 @@ use maud::{Markup, html};
 pub use axis::Axis;
 use contours::Contours;
 use frame::Frame;
-use outline::px;
+use polyline::px;
 pub use series::Series;
 
 use crate::text::{counted, printable};

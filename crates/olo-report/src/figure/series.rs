@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use olo_sim::statistics::Interval;
 
-use super::{Frame, Point, outline, px};
+use super::{Frame, Point, polyline, px};
 
 /// Okabe and Ito's colours, without the yellow that white paper swallows.
 const COLOURS: [&str; 7] =
@@ -144,7 +144,7 @@ impl Series {
         html! { @for run in unbroken_runs(&intervals) {
             @let lower = run.iter().map(|ends| ends[0]);
             @let edge: Vec<_> = lower.chain(run.iter().rev().map(|ends| ends[1])).collect();
-            path fill=(self.colour()) fill-opacity="0.2" d={ (outline::through(&edge)) "z" } {}
+            path fill=(self.colour()) fill-opacity="0.2" d={ (polyline::through(&edge)) "z" } {}
         } }
     }
 
@@ -165,7 +165,7 @@ impl Series {
         marked.dedup_by_key(|&mut (x, y)| (x.round(), y.round()));
         let bars = if self.has_error_bars() { self.placed_intervals(frame) } else { vec![] };
         html! { g stroke=(self.colour()) {
-            (self.stroke(&runs.iter().map(|run| outline::through(run)).collect::<String>()))
+            (self.stroke(&runs.iter().map(|run| polyline::through(run)).collect::<String>()))
             @for [low, high] in bars.into_iter().flatten().filter(|[low, high]| low.1 - high.1 > 1.0) {
                 path d={
                     "M" (px(low.0 - 3.0)) " " (px(low.1)) "h6m-3 0V" (px(high.1)) "m-3 0h6"
@@ -179,7 +179,7 @@ impl Series {
     /// A short piece of the series, as the legend shows it.
     pub(super) fn draw_sample(&self, (x, y): Point, length: f64) -> Markup {
         html! { g stroke=(self.colour()) {
-            (self.stroke(&outline::through(&[(x, y), (x + length, y)])))
+            (self.stroke(&polyline::through(&[(x, y), (x + length, y)])))
             @if self.kind != Kind::Guide {
                 (self.markers(&[(x + length / 2.0, y)], self.kind == Kind::Bound))
             }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use textwrap::core::display_width;
 
 use super::{Point, px};
+use crate::number::with_minus;
 use crate::text::printable;
 
 pub(super) const SIZE: f64 = 13.0;
@@ -71,8 +72,4 @@ impl Numeral {
             }
         } }
     }
-}
-
-fn with_minus(number: &str) -> String {
-    number.replace('-', "−")
 }

@@ -49,9 +49,8 @@ pub(super) fn wording(claim: &Claim) -> String {
         Side::Lower => (">=", "no slower than"),
         Side::Exact => ("=", "as"),
     };
-    let by_default = if claim.xi.is_some() { Of::Quantile } else { Of::Mean };
     let assertion = match (&claim.bound, &claim.rate, claim.statement) {
-        (Some(bound), ..) => match claim.of.unwrap_or(by_default) {
+        (Some(bound), ..) => match claim.limited() {
             Of::Mean => format!("mean {metric} {relation} {bound}"),
             Of::EveryPath => format!("{metric} {relation} {bound} on every path"),
             Of::Quantile => format!("{metric} {relation} {bound} with probability 1 - xi"),

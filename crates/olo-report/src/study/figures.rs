@@ -24,7 +24,6 @@ pub struct Section {
 pub struct Plot {
     pub file: String,
     pub figure: Figure,
-    pub caption: String,
 }
 
 pub fn sections(results: &Results) -> [Section; 3] {
@@ -147,7 +146,7 @@ impl Album<'_> {
         let count = self.names.entry(stem.clone()).or_default();
         *count += 1;
         let file = format!("figures/{stem}-{count}.svg");
-        Plot { caption: file.clone(), file, figure: figure.title(place) }
+        Plot { file, figure: figure.title(place) }
     }
 
     fn select<T: Clone>(&mut self, items: &[T], most: usize) -> Vec<T> {

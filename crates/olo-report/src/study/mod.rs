@@ -67,7 +67,7 @@ fn page(results: &Results, sections: &[figures::Section]) -> Page {
     for section in sections.iter().filter(|section| !section.rows.is_empty()) {
         page.heading(section.heading).paragraph(&section.explanation);
         for row in &section.rows {
-            page.figures(row.iter().map(|plot| (&plot.figure, plot.caption.as_str())));
+            page.figures(row.iter().map(|plot| (&plot.figure, plot.file.as_str())));
         }
     }
 

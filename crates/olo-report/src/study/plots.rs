@@ -3,7 +3,7 @@
 use olo_sim::{CellResult, Judgement, Metric, Results, Side, Slope};
 
 use super::naming::{self, key_within_learner, metric_name, symbol};
-use crate::number::fixed;
+use crate::number::{fixed, with_minus};
 use crate::{Axis, Figure, Series};
 
 /// If the largest final value is this many times the smallest, a linear axis would hide the latter.
@@ -194,6 +194,6 @@ fn summed(metric: Metric) -> String {
 fn with_slope(label: String, slope: Option<f64>) -> String {
     slope.map_or_else(
         || label.clone(),
-        |slope| format!("{label} (slope {})", fixed(slope, 2).replace('-', "−")),
+        |slope| format!("{label} (slope {})", with_minus(&fixed(slope, 2))),
     )
 }

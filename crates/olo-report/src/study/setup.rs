@@ -3,7 +3,7 @@
 use olo_sim::{CellResult, Results, Study};
 use serde_json::Value;
 
-use super::naming::{self};
+use super::naming;
 use crate::number::short;
 use crate::outline::Outline;
 use crate::selection::spread;
@@ -16,12 +16,7 @@ const MOST_ITEMS: usize = 12;
 fn tree(study: &Study) -> Value {
     let mut tree = serde_json::to_value(&study.experiment).unwrap_or_default();
     for sweep in &study.sweeps {
-        let place = sweep.key.split('.').try_fold(&mut tree, |node, name| match node {
-            Value::Array(items) => items.get_mut(name.parse::<usize>().ok()?),
-            Value::Object(_) | Value::Null => Some(&mut node[name]),
-            _ => None,
-        });
-        if let Some(place) = place {
+        if let Some(place) = sweep.place(&mut tree) {
             *place = sweep.values.iter().cloned().map(Value::Number).collect();
         }
     }
@@ -90,14 +85,14 @@ pub(super) fn add_parameters(outline: &mut Outline, results: &Results) {
     outline.selection(most, results.cells.len(), "cells", "results.json");
 }
 
-pub(super) fn parameters(cell: &CellResult) -> String {
+fn parameters(cell: &CellResult) -> String {
     let parameters = cell.parameters.iter().map(|(name, &value)| {
         format!("{name} = {}", cell.schedules.get(name).cloned().unwrap_or_else(|| short(value)))
     });
     parameters.collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn constants(cell: &CellResult) -> String {
+fn constants(cell: &CellResult) -> String {
     let constants = cell.constants.known().map(|(constant, value)| {
         let mark = if cell.declared.contains(&constant) { " (declared)" } else { "" };
         format!("{constant}\u{a0}=\u{a0}{}{mark}", short(value))

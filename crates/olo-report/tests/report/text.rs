@@ -58,7 +58,7 @@ fn a_hostile_label_stays_text_in_tables_and_pages() {
 
     let mut page = Page::new(HOSTILE);
     page.heading(HOSTILE).paragraph(HOSTILE).notice(Tone::Good, HOSTILE, HOSTILE);
-    let html = page.table(&table).listing(HOSTILE, HOSTILE).to_html();
+    let html = page.table(&table).to_html();
     assert!(!html.contains("<script"));
-    assert_eq!(html.matches("&lt;script&gt;").count(), 13);
+    assert_eq!(html.matches("&lt;script&gt;").count(), 11);
 }
