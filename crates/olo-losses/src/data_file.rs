@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, fs};
@@ -57,7 +58,7 @@ impl DataFile {
         let refuse = |cause: &dyn fmt::Display| {
             InvalidParameter::new("file", format!("cannot be read: {}: {cause}", path.display()))
         };
-        let bytes = fs::read(&path).map_err(|cause| refuse(&cause))?;
+        let bytes = read_to_limit(&path).map_err(|cause| refuse(&cause))?;
         let sha256 = Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect();
         let digest = Identity::Digest { sha256 };
         if matches!(self.identity, Identity::Digest { .. }) && self.identity != digest {
@@ -101,6 +102,24 @@ impl DataFile {
         *last = Some((how, parsed.clone()));
         Ok(parsed)
     }
+}
+
+/// A pipe or a device may have no end, so it has a limit. A file has its own length.
+fn read_to_limit(path: &Path) -> io::Result<Vec<u8>> {
+    const LONGEST_STREAM: u64 = 1 << 28;
+
+    if fs::metadata(path)?.is_file() {
+        return fs::read(path);
+    }
+    let mut bytes = Vec::new();
+    if fs::File::open(path)?.take(LONGEST_STREAM).read_to_end(&mut bytes)? as u64 == LONGEST_STREAM
+    {
+        let megabytes = LONGEST_STREAM >> 20;
+        return Err(io::Error::other(format!(
+            "it has not ended after {megabytes} MB; save it as a file"
+        )));
+    }
+    Ok(bytes)
 }
 
 fn copy_name(sha256: &str) -> String {

@@ -19,14 +19,14 @@ impl Examples {
     pub fn new(table: &Dataset, data: &Data) -> Self {
         let features = table.schema().features().len();
         let dimension = features + usize::from(data.intercept);
-        let mut inputs = vec![1.0; table.rows().len() * dimension];
-        for column in 0..features {
-            let values: Vec<f64> = table.rows().map(|(row, _)| row[column]).collect();
-            let units = Units::of(&values);
-            for (input, value) in inputs[column..].iter_mut().step_by(dimension).zip(values) {
+        let columns = Units::of_columns(table, features);
+        let mut inputs = Vec::with_capacity(table.rows().len() * dimension);
+        for (row, _) in table.rows() {
+            inputs.extend(row.iter().zip(&columns).map(|(&value, units)| {
                 let value = if value.is_nan() { units.mean } else { value };
-                *input = if data.standardise { units.standard(value) } else { value };
-            }
+                if data.standardise { units.standard(value) } else { value }
+            }));
+            inputs.extend(data.intercept.then_some(1.0));
         }
 
         let units = Units::of(&table.rows().filter_map(|(_, label)| label).collect::<Vec<_>>());
@@ -48,6 +48,24 @@ struct Units {
 }
 
 impl Units {
+    fn of_columns(table: &Dataset, count: usize) -> Vec<Self> {
+        /// A wide table is read a cache line at a time, and not a number at a time.
+        const TOGETHER: usize = 8;
+
+        let mut units = Vec::with_capacity(count);
+        for first in (0..count).step_by(TOGETHER) {
+            let mut columns = vec![Vec::new(); TOGETHER.min(count - first)];
+            for (row, _) in table.rows() {
+                columns
+                    .iter_mut()
+                    .zip(&row[first..])
+                    .for_each(|(column, &value)| column.push(value));
+            }
+            units.extend(columns.iter().map(|values| Self::of(values)));
+        }
+        units
+    }
+
     fn of(values: &[f64]) -> Self {
         let present: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
         let Some(&first) = present.first() else { return Self { mean: 0.0, deviation: 0.0 } };

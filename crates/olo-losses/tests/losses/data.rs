@@ -148,3 +148,22 @@ fn a_file_that_has_been_read_is_known_by_its_contents_alone() {
         DataFile::new("absent.csv").read(folder.path()).unwrap_err().problem.contains("absent.csv")
     );
 }
+
+#[test]
+fn each_column_of_a_wide_table_has_its_own_units() {
+    // Column i holds i and 3 i + 2, so it is -1 and then 1 in its own units.
+    let row = |entry: fn(u32) -> String| (0..19).map(entry).collect::<Vec<_>>().join(",");
+    let [header, low, high] =
+        [|i| format!("x{i}"), |i: u32| i.to_string(), |i: u32| (3 * i + 2).to_string()].map(row);
+    let table = format!("{header},y\n{low},0\n{high},2\n");
+    let instance = reading(&table, data("squared", json!({})), (2, 20)).unwrap();
+    let gradient = at(&*instance, 2, &[0.0; 20]).1;
+    gradient.iter().for_each(|&slope| assert_close(slope, -2.0, 1e-14));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stream_with_no_end_is_refused() {
+    let error = DataFile::new("/dev/zero").read("".as_ref()).unwrap_err();
+    assert!(error.problem.contains("has not ended after 256 MB"), "{error}");
+}
