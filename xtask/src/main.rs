@@ -7,6 +7,8 @@ mod compare;
 mod figures;
 #[cfg(test)]
 mod layering;
+#[cfg(test)]
+mod losses_in_docs;
 #[cfg(target_os = "linux")]
 mod slurm;
 mod verify;

@@ -3,7 +3,7 @@
 use olo_losses::{Drift, Loss, LossSpec, PseudoHuber};
 use serde_json::{from_value, json, to_value};
 
-use crate::{ball, build, constructions, families};
+use crate::{ball, build, constructions, families, kinds};
 
 #[test]
 fn unknown_keys_are_refused() {
@@ -26,22 +26,15 @@ fn the_schema_describes_every_kind_and_key() {
 }
 
 #[test]
-fn every_kind_is_tested_documented_and_survives_a_round_trip() {
+fn every_kind_is_tested_and_survives_a_round_trip() {
     let mut losses = families(2);
     losses.extend(constructions().into_iter().map(|(loss, _)| loss));
     for loss in &losses {
         let spec: LossSpec = from_value(loss.clone()).unwrap();
         assert_eq!(from_value::<LossSpec>(to_value(&spec).unwrap()).unwrap(), spec);
     }
-    let manual = include_str!("../../../../docs/losses.md");
-    for schema in [schemars::schema_for!(LossSpec), schemars::schema_for!(Drift)] {
-        for kind in schema.get("oneOf").unwrap().as_array().unwrap() {
-            let name = kind["properties"]["kind"]["const"].as_str().unwrap();
-            assert!(manual.contains(&format!("| `{name}`")), "docs/losses.md lacks {name}");
-            let has_own_tests =
-                schema.get("title").unwrap() == "Drift" || ["data", "formula"].contains(&name);
-            assert!(has_own_tests || losses.iter().any(|loss| loss["kind"] == name), "{name}");
-        }
+    for kind in kinds().filter(|kind| !["data", "formula"].contains(&kind.as_str())) {
+        assert!(losses.iter().any(|loss| loss["kind"] == kind), "no shared test has {kind}");
     }
 }
 

@@ -38,12 +38,16 @@ fn assert_close(actual: f64, expected: f64, relative: f64) {
     assert!(close, "{actual:e} is not {expected:e}");
 }
 
-/// Every kind of the registry that needs no key, comes in this dimension and brings no drift of its
+/// Every kind of the registry.
+fn kinds() -> impl Iterator<Item = String> {
+    let variants = schemars::schema_for!(LossSpec).to_value()["oneOf"].take();
+    let name = |variant: Value| variant["properties"]["kind"]["const"].as_str().unwrap().to_owned();
+    from_value::<Vec<Value>>(variants).unwrap().into_iter().map(name)
+}
+
+/// Every kind that needs no key, comes in this dimension and brings no drift of its
 /// own; and some with other choices of keys.
 fn families(dimension: usize) -> Vec<Value> {
-    let schema = schemars::schema_for!(LossSpec).to_value();
-    let kinds =
-        schema["oneOf"].as_array().unwrap().iter().map(|it| &it["properties"]["kind"]["const"]);
     let is_family = |loss: &Value| {
         let fits =
             |spec: LossSpec| spec.dimension(1).unwrap().is_none_or(|fixed| fixed == dimension);
@@ -53,8 +57,7 @@ fn families(dimension: usize) -> Vec<Value> {
     let entry = |i: usize, j: usize| [3.0, -1.0, 0.0][i.abs_diff(j).min(2)];
     let matrix: Vec<Vec<f64>> =
         (0..dimension).map(|i| (0..dimension).map(|j| entry(i, j)).collect()).collect();
-    let mut all: Vec<Value> = kinds.map(|kind| json!({"kind": kind})).filter(is_family).collect();
-    assert!(all.contains(&json!({"kind": "cone"})));
+    let mut all: Vec<Value> = kinds().map(|kind| json!({"kind": kind})).filter(is_family).collect();
     all.extend([
         json!({"kind": "pseudo-huber", "width": 1e-3}),
         json!({"kind": "power", "degree": 1.5}),
