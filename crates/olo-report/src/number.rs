@@ -16,7 +16,7 @@ pub fn significant(value: f64, digits: usize) -> String {
     if value == 0.0 {
         return "0".into();
     }
-    let decimals = digits.max(1) - 1;
+    let decimals = digits.clamp(1, 17) - 1;
     let scientific = format!("{value:.decimals$e}");
     match exponent(&scientific) {
         Some(exponent @ -4..=6) => {

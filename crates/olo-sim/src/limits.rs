@@ -41,8 +41,8 @@ pub(crate) fn total(
     if total <= limit as f64 {
         return Ok(());
     }
-    Err(InvalidParameter::new(
-        name,
-        format!("makes {total:.1e} {what}, and the limit is {limit:e}"),
-    ))
+    // Two digits, unless it takes more to tell the total from the limit.
+    let shown =
+        if total < 1.1 * limit as f64 { format!("{total:e}") } else { format!("{total:.1e}") };
+    Err(InvalidParameter::new(name, format!("makes {shown} {what}, and the limit is {limit:e}")))
 }

@@ -17,6 +17,7 @@ fn rounding_carries_into_the_next_power_of_ten() {
 fn awkward_numbers_are_spelt_out() {
     assert_eq!([-0.0, f64::NAN, f64::NEG_INFINITY].map(short), ["0", "NaN", "-inf"]);
     assert_eq!([100.0, 1e-300, 0.1 + 0.2].map(exact), ["100", "1e-300", "0.30000000000000004"]);
+    assert_eq!(significant(0.5, usize::MAX), "0.50000000000000000");
     assert_eq!(with_error(0.0, 0.25), "0 ± 0.25");
     assert_eq!(with_error(2.0, f64::NAN), "2.000");
 }

@@ -63,6 +63,12 @@ fn each_mistake_is_named() {
 }
 
 #[test]
+fn a_total_just_over_its_limit_is_not_rounded_down_to_it() {
+    let error = refusal(experiment(json!({})).sweep("trials", &[1e8, 1.0]).unwrap());
+    assert_eq!(error.problem, "makes 1.00000001e8 trials in all, and the limit is 1e8");
+}
+
+#[test]
 fn a_missing_constant_comes_with_what_to_write() {
     let error = refusal(experiment(json!({ "learner": [{ "kind": "ongd" }] }))).to_string();
     assert!(
