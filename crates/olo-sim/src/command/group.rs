@@ -47,6 +47,21 @@ mod platform {
             let _ = self.keeper.kill().and_then(|()| self.keeper.wait());
         }
     }
+
+    #[cfg(test)]
+    mod tests {
+        use super::*;
+
+        #[test]
+        fn the_group_ends_when_its_owner_vanishes() {
+            let mut command = Command::new("sleep");
+            let mut group = Group::around(command.arg("30")).unwrap();
+            let mut member = command.spawn().unwrap();
+            // That is all that the keeper sees of a process that is killed.
+            group.keeper.stdin = None;
+            assert_eq!(member.wait().unwrap().code(), None);
+        }
+    }
 }
 
 /// Without process groups, only the program itself can be ended.

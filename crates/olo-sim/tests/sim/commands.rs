@@ -108,3 +108,13 @@ fn a_program_that_fails_takes_its_children_with_it() {
         assert!(end.recv_timeout(Duration::from_secs(15)).is_ok(), "{ending}");
     }
 }
+
+#[test]
+fn a_program_sees_its_input_end_and_can_finish_its_work() {
+    let folder = tempfile::tempdir().unwrap();
+    let farewell = folder.path().join("farewell");
+    let script = r#"while read request; do echo '{"point": [0, 0]}'; done; : >"$0""#;
+    let learner = json!({ "kind": "command", "command": ["sh", "-c", script, farewell] });
+    run(json!({ "learner": [learner] })).unwrap();
+    assert!(farewell.exists());
+}
