@@ -14,7 +14,7 @@ const CLIMBERS: usize = 3;
 const GRADIENT_TOLERANCE: f64 = 1e-6;
 
 #[derive(Clone)]
-struct Trial {
+struct Candidate {
     x: Vec<f64>,
     /// Empty unless the property compares two points.
     y: Vec<f64>,
@@ -67,10 +67,10 @@ impl<'c, 'a> Search<'c, 'a> {
         let mut worst = Vec::with_capacity(CLIMBERS + 1);
         for _ in 0..half {
             worst.extend(self.sample());
-            worst.sort_by(|a: &Trial, b| b.badness.total_cmp(&a.badness));
+            worst.sort_by(|a: &Candidate, b| b.badness.total_cmp(&a.badness));
             worst.truncate(CLIMBERS);
         }
-        let climbed = worst.into_iter().map(|trial| self.climb(trial, half / CLIMBERS));
+        let climbed = worst.into_iter().map(|candidate| self.climb(candidate, half / CLIMBERS));
         let Some(mut worst) = climbed.max_by(|a, b| a.badness.total_cmp(&b.badness)) else {
             return Ok(Finding::Estimate(Estimate { worst: self.without_evidence() }));
         };
@@ -95,9 +95,9 @@ impl<'c, 'a> Search<'c, 'a> {
         Witness { property: self.property, point: self.anchor, other_point: None, needed }
     }
 
-    fn measure(&mut self, x: Vec<f64>, y: Vec<f64>) -> Option<Trial> {
+    fn measure(&mut self, x: Vec<f64>, y: Vec<f64>) -> Option<Candidate> {
         let badness = self.property.direction() * self.gauge.needed(self.property, &x, &y)?;
-        Some(Trial { x, y, badness })
+        Some(Candidate { x, y, badness })
     }
 
     /// A number between `10^low` and `10^high`, with every scale as likely.
@@ -136,7 +136,7 @@ impl<'c, 'a> Search<'c, 'a> {
         self.shifted(x, &offset)
     }
 
-    fn sample(&mut self) -> Option<Trial> {
+    fn sample(&mut self) -> Option<Candidate> {
         // A step of several radii, once projected, reaches the far side of the set.
         let radii = match self.uniforms.draw() < 0.5 {
             true => 2.5 * self.uniforms.draw(),
@@ -154,7 +154,7 @@ impl<'c, 'a> Search<'c, 'a> {
     }
 
     /// Random steps that grow after a success and shrink after a failure.
-    fn climb(&mut self, mut best: Trial, steps: usize) -> Trial {
+    fn climb(&mut self, mut best: Candidate, steps: usize) -> Candidate {
         let mut stride = 0.3;
         for _ in 0..steps {
             let (mut x, mut y) = (best.x.clone(), best.y.clone());
@@ -167,8 +167,11 @@ impl<'c, 'a> Search<'c, 'a> {
                 y = self.step_from(y, stride * distance(&best.x, &best.y));
             }
             let in_range = self.bounded || distance(&x, &self.anchor) <= 1e3;
-            match self.measure(x, y).filter(|trial| in_range && trial.badness > best.badness) {
-                Some(trial) => (best, stride) = (trial, (stride * 1.5).min(1.0)),
+            match self
+                .measure(x, y)
+                .filter(|candidate| in_range && candidate.badness > best.badness)
+            {
+                Some(candidate) => (best, stride) = (candidate, (stride * 1.5).min(1.0)),
                 None => stride = if stride < 1e-5 { 0.3 } else { stride * 0.9 },
             }
         }
@@ -177,7 +180,7 @@ impl<'c, 'a> Search<'c, 'a> {
 
     /// Brings a pair ever closer, and says whether the constant that it needs is still soaring when
     /// `f64` can see no further: the mark of a kink.
-    fn diverges(&mut self, worst: &mut Trial) -> bool {
+    fn diverges(&mut self, worst: &mut Candidate) -> bool {
         let resolution = 1e-13 * (self.gauge.length + vector::norm(&worst.x[..]));
         let (mut pair, mut history) = (worst.clone(), vec![worst.badness]);
         // Climbing may have left the two points too close to show a trend.
@@ -200,8 +203,8 @@ impl<'c, 'a> Search<'c, 'a> {
                 (pair.x, middle.clone()),
                 (middle, pair.y),
             ];
-            let trials = closer.into_iter().filter_map(|(x, y)| self.measure(x, y));
-            let Some(next) = trials.max_by(|a, b| a.badness.total_cmp(&b.badness)) else {
+            let candidates = closer.into_iter().filter_map(|(x, y)| self.measure(x, y));
+            let Some(next) = candidates.max_by(|a, b| a.badness.total_cmp(&b.badness)) else {
                 return false;
             };
             history.push(next.badness);

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use olo_algos::{Learner, Momentum, Osgd, Unconstrained};
 use olo_bounds::lower;
-use olo_core::set::AnySet;
 use olo_core::{Batch, Constants, Instance, vector};
-use olo_losses::{ChainBlocks, Drift, Progress, Setting};
+use olo_losses::{ChainBlocks, Progress};
 use olo_sim::Side;
 use olo_sim::statistics::Moments;
 
 use crate::draft::claim;
+use crate::instances::hard;
 use crate::sampling::{Fault, Measured, Reading, Readings, Sampling, moments};
 use crate::{Claim, Claims};
 
@@ -36,10 +36,7 @@ struct Block {
 
 impl Block {
     fn new(progress: Progress) -> Result<Self, Fault> {
-        let loss = ChainBlocks { progress, ..CLASS }.into();
-        let dimension = olo_losses::LossSpec::dimension(&loss, HORIZON)?.unwrap_or(1);
-        let setting = Setting { horizon: HORIZON, dimension, seed: 0, set: &AnySet::Unconstrained };
-        let instance = olo_losses::instance(&loss, &Drift::default(), &setting)?;
+        let (instance, _) = hard(&ChainBlocks { progress, ..CLASS }.into(), HORIZON)?;
         let (horizon, gradient_noise) = (Some(HORIZON as f64), Some(CLASS.sigma));
         let design = lower::ChainBlocks::new(&Constants {
             horizon,

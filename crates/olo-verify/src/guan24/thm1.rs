@@ -1,15 +1,14 @@
 //! Theorem 1: the lower bound with exact gradients.
 
 use olo_bounds::printed::guan24::sigmoid_lower_bound;
-use olo_core::set::AnySet;
 use olo_core::{Batch, Constants};
-use olo_losses::{Drift, LossSpec, Setting, SigmoidBlocks};
+use olo_losses::SigmoidBlocks;
 use olo_sim::LearnerSpec::{AdaGradNorm, Momentum, Ogd};
 use olo_sim::Metric::LocalRegret;
 use olo_sim::{Experiment, GradientKeys, MomentumKeys, Side, Statement};
 
 use crate::draft::{Draft, claim};
-use crate::instances::tuned;
+use crate::instances::{hard, tuned};
 use crate::sampling::{Fault, Measured, Reading, Readings, Sampling};
 use crate::{Claim, Claims};
 
@@ -33,7 +32,8 @@ fn corrected() -> Claim {
         "guan24.thm1",
         "A learner that stays in the span of its gradients has local regret of at least c^2/16 in each of 1 + floor(V/c) blocks.",
     )
-    .by(AdaGradNorm(GradientKeys::step(10.0))).held_to(Statement::Guan24Thm1)
+    .by(AdaGradNorm(GradientKeys::step(10.0)))
+    .held_to(Statement::Guan24Thm1)
 }
 
 fn printed() -> Claim {
@@ -90,10 +90,7 @@ fn with_printed_blocks(class: SigmoidBlocks) -> Result<SigmoidBlocks, Fault> {
 fn variations(build: fn(SigmoidBlocks) -> Result<SigmoidBlocks, Fault>) -> Readings {
     let reading = |variation| {
         let class = SigmoidBlocks { value_bound: HEIGHT, variation, ..SigmoidBlocks::default() };
-        let loss = LossSpec::from(build(class)?);
-        let dimension = loss.dimension(HORIZON)?.unwrap_or(1);
-        let setting = Setting { horizon: HORIZON, dimension, seed: 0, set: &AnySet::Unconstrained };
-        let instance = olo_losses::instance(&loss, &Drift::default(), &setting)?;
+        let (instance, dimension) = hard(&build(class)?.into(), HORIZON)?;
         let mut losses = instance.sequence(Batch::trial(0, 0));
         let x: Vec<f64> = [50.0, -50.0].into_iter().cycle().take(dimension).collect();
         let value = |round| {

@@ -1,7 +1,8 @@
 //! Theorem 7: the running difference, with high probability.
 
 use olo_sim::LearnerSpec::RunningDifference;
-use olo_sim::{Statement, ValueKeys};
+use olo_sim::Metric::LocalRegret;
+use olo_sim::{Side, Statement, ValueKeys};
 
 use super::QUANTILE_TRIALS;
 use crate::draft::{Draft, claim};
@@ -46,5 +47,5 @@ fn rate() -> Claim {
         "With the probe that the proof uses, sqrt((1 + V)/T), the running difference's local regret does grow as sqrt(T).",
         papers_values(),
     )
-    .grows(olo_sim::Metric::LocalRegret, olo_sim::Side::Exact, "d*sqrt(T*(1 + V)*ln(1/xi))")
+    .grows(LocalRegret, Side::Exact, "d*sqrt(T*(1 + V)*ln(1/xi))")
 }

@@ -3,8 +3,14 @@
 pub mod bend;
 pub mod still;
 
-use olo_losses::{Cosine, Drift, LossSpec, Well};
+use std::sync::Arc;
+
+use olo_core::Instance;
+use olo_core::set::AnySet;
+use olo_losses::{Cosine, Drift, LossSpec, Setting, Well};
 use olo_sim::{Experiment, GradientKeys, Noise, NoiseLaw, SetSpec, ValueKeys};
+
+use crate::sampling::Fault;
 
 /// Enough trials for a tight interval, and a whole number of batches.
 pub const TRIALS: u64 = 32;
@@ -76,6 +82,13 @@ pub const WELL: &str =
 pub fn well() -> Experiment {
     let drift = Drift::Alternating { amplitude: 0.5, blocks: 10 };
     Experiment { drift, loss: Well {}.into(), ..stairs() }
+}
+
+/// A hard instance on all of R^d, and the dimension that it fixes.
+pub fn hard(loss: &LossSpec, horizon: u64) -> Result<(Arc<dyn Instance>, usize), Fault> {
+    let dimension = loss.dimension(horizon)?.ok_or("the loss fixes no dimension")?;
+    let setting = Setting { horizon, dimension, seed: 0, set: &AnySet::Unconstrained };
+    Ok((olo_losses::instance(loss, &Drift::default(), &setting)?, dimension))
 }
 
 pub fn gradient_noise(kind: NoiseLaw, sigma: f64) -> Noise {
