@@ -105,6 +105,13 @@ pub(crate) fn is_date(text: &[u8]) -> bool {
     joins_numbers || text.iter().any(u8::is_ascii_digit) && names_month()
 }
 
+/// Whether a number could be a date of our time: in a spreadsheet's days since 1900, as YYYYMMDD, or
+/// in seconds or milliseconds since 1970.
+pub(crate) fn may_be_date(number: f64) -> bool {
+    let spans = [1e4..8e4, 1.9e7..2.2e7, 1e8..5e9, 1e11..5e12];
+    spans.iter().any(|span| span.contains(&number))
+}
+
 /// Reads the cells of one table, all of which share a decimal mark.
 pub(crate) struct CellReader {
     /// If none is given, the first number that fits only one mark settles it.

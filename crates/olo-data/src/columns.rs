@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::cell::{Cell, is_date};
+use crate::cell::{Cell, is_date, may_be_date};
 use crate::error::excerpt;
-use crate::name::{find, find_all, fold};
+use crate::name::{find, find_all, fold, order, suggests_dates};
 use crate::{DecimalMark, Error, Options, Reason, Schema};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,8 @@ impl Role {
 #[derive(Clone, Default)]
 pub(crate) struct Survey {
     numbers: usize,
+    /// How many of the numbers could be dates.
+    serials: usize,
     flags: usize,
     dates: usize,
     texts: usize,
@@ -41,7 +43,10 @@ impl Survey {
     pub fn add(&mut self, text: &[u8]) {
         let (cell, only_mark) = Cell::survey(text);
         match cell {
-            Cell::Number(_) => self.numbers += 1,
+            Cell::Number(value) => {
+                self.numbers += 1;
+                self.serials += usize::from(may_be_date(value));
+            }
             Cell::Flag(_) => self.flags += 1,
             Cell::Text if is_date(text) => self.dates += 1,
             Cell::Text => self.texts += 1,
@@ -52,10 +57,17 @@ impl Survey {
     }
 
     /// Why the column cannot be a feature. A few words among numbers are mistakes to be named.
-    pub fn objection(&self) -> Option<Reason> {
+    pub fn objection(&self, name: &str) -> Option<Reason> {
+        if self.has_numbers() && self.serials == self.numbers && suggests_dates(name) {
+            return Some(Reason::Date);
+        }
         let words = self.dates + self.texts;
         let is_feature = self.numbers >= words || self.flags > 20 * words;
         (!is_feature).then_some(if self.dates > self.texts { Reason::Date } else { Reason::Text })
+    }
+
+    pub fn has_numbers(&self) -> bool {
+        self.numbers > 0
     }
 
     fn is_blank(&self) -> bool {
@@ -128,19 +140,23 @@ pub(crate) fn assign_roles(
         features.clone_from(&schema.features);
         place_known_features(schema, names, &mut roles)?;
     }
-    let roles = roles.into_iter().zip(names).zip(surveys).map(|((role, name), survey)| {
-        role.unwrap_or_else(|| match survey.objection() {
-            Some(reason) => Role::LeftOut(reason),
-            None if name.is_empty() => Role::LeftOut(Reason::Unnamed),
-            None if options.continues.is_some() => Role::LeftOut(Reason::NotInModel),
-            None => {
-                features.push(name.clone());
-                let index = features.len() - 1;
-                if survey.is_blank() { Role::Blank(index) } else { Role::Feature(index) }
-            }
-        })
-    });
-    Ok((roles.collect(), features))
+    let mut new_features = Vec::new();
+    for (column, role) in roles.iter_mut().enumerate().filter(|(_, role)| role.is_none()) {
+        let reason = (surveys[column].objection(&names[column]))
+            .or(names[column].is_empty().then_some(Reason::Unnamed))
+            .or(options.continues.is_some().then_some(Reason::NotInModel));
+        *role = reason.map(Role::LeftOut);
+        new_features.extend(reason.is_none().then_some(column));
+    }
+    if options.order_by_name {
+        new_features.sort_by_cached_key(|&column| order(&names[column]));
+    }
+    for column in new_features {
+        let role = if surveys[column].is_blank() { Role::Blank } else { Role::Feature };
+        roles[column] = Some(role(features.len()));
+        features.push(names[column].clone());
+    }
+    Ok((roles.into_iter().flatten().collect(), features))
 }
 
 /// Finds the columns of an earlier table's features. Namesakes are matched in their order.

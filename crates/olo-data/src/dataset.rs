@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use crate::error::excerpt;
-use crate::{Error, Fault, Options, Remarks, Schema, Table};
+use crate::{Error, Fault, Options, Remarks, Schema, Table, name};
 
 /// Two gigabytes of numbers.
 const MAX_CELLS: usize = 250_000_000;
@@ -31,7 +31,9 @@ impl Dataset {
     }
 
     fn collect(mut table: Table, allows_gaps: bool) -> Result<Self, Error> {
-        let (mut values, mut widths, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut values, mut labels) = (Vec::new(), Vec::new());
+        // Until LIBSVM's last index is known, its zeros take no room.
+        let mut sparse = table.is_libsvm().then(Vec::new);
         while let Some(row) = table.next_row()? {
             if !allows_gaps && let Some(gap) = row.features.iter().position(|x| x.is_nan()) {
                 let line = row.line;
@@ -41,16 +43,22 @@ impl Dataset {
             if (labels.len() + 1) * (row.features.len() + 1) > MAX_CELLS {
                 return Err(Error::TooLarge(MAX_CELLS));
             }
-            values.extend_from_slice(row.features);
-            widths.push(row.features.len());
+            match &mut sparse {
+                Some(entries) => {
+                    let given = (0..).zip(row.features).filter(|(_, value)| value.to_bits() != 0);
+                    let row = labels.len() as u32;
+                    entries.extend(given.map(|(place, &value)| Entry { row, place, value }));
+                }
+                None => values.extend_from_slice(row.features),
+            }
             labels.push(row.label);
         }
         if labels.is_empty() {
             return Err(Error::Empty);
         }
         let mut schema = table.schema().clone();
-        if table.is_libsvm() {
-            values = in_index_order(&mut schema.features, &values, &widths);
+        if let Some(entries) = sparse {
+            values = in_index_order(&mut schema.features, &entries, labels.len());
         }
         Ok(Self { schema, remarks: table.remarks().clone(), features: values, labels })
     }
@@ -73,16 +81,23 @@ impl Dataset {
     }
 }
 
+/// A feature that is not 0. `MAX_CELLS` keeps its row and its place small.
+struct Entry {
+    row: u32,
+    place: u32,
+    value: f64,
+}
+
 /// Sorts the names, which are numbers, and gives every row a value for each.
-fn in_index_order(names: &mut Vec<String>, mut values: &[f64], widths: &[usize]) -> Vec<f64> {
+fn in_index_order(names: &mut Vec<String>, entries: &[Entry], rows: usize) -> Vec<f64> {
     let mut order: Vec<usize> = (0..names.len()).collect();
-    order.sort_by_key(|&place| (names[place].len(), &names[place]));
+    order.sort_by_cached_key(|&place| name::order(&names[place]));
+    let mut columns = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(column, &place)| columns[place] = column);
     *names = order.iter().map(|&place| names[place].clone()).collect();
-    let mut padded = Vec::with_capacity(widths.len() * order.len());
-    for &width in widths {
-        let (row, rest) = values.split_at(width);
-        padded.extend(order.iter().map(|&place| row.get(place).copied().unwrap_or(0.0)));
-        values = rest;
+    let mut padded = vec![0.0; rows * names.len()];
+    for entry in entries {
+        padded[entry.row as usize * names.len() + columns[entry.place as usize]] = entry.value;
     }
     padded
 }

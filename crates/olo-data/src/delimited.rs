@@ -106,7 +106,8 @@ impl Delimited {
         for (column, role) in roles.iter().enumerate() {
             if let Role::LeftOut(reason) = *role {
                 remarks.left_out.push(left_out(header, column, reason));
-                if options.live && matches!(reason, Reason::Text | Reason::Date) {
+                let is_words = matches!(reason, Reason::Text | Reason::Date);
+                if options.live && is_words && !surveys[column].has_numbers() {
                     doubts.push(Doubt::new(column, rows.record.line, rows.record.cell(column)));
                 }
             }
@@ -125,6 +126,14 @@ impl Delimited {
         self.convert(current).map_err(|fault| fault.at(current.line))?;
         self.weigh_doubts()?;
         Ok(true)
+    }
+
+    /// The indices of the features that are still in use, in the order of their columns.
+    pub fn features_in_use(&self) -> impl Iterator<Item = usize> {
+        self.roles.iter().filter_map(|role| match *role {
+            Role::Feature(index) | Role::Blank(index) => Some(index),
+            Role::Target | Role::LeftOut(_) => None,
+        })
     }
 
     fn weigh_doubts(&mut self) -> Result<(), Error> {
@@ -158,7 +167,8 @@ impl Delimited {
                         Cell::Text if matches!(role, Role::Blank(_)) => {
                             let mut survey = Survey::default();
                             survey.add(text);
-                            let reason = survey.objection().unwrap_or(Reason::Text);
+                            let reason =
+                                survey.objection(&header.names[column]).unwrap_or(Reason::Text);
                             current.remarks.left_out.push(left_out(header, column, reason));
                             self.doubts.push(Doubt::new(column, record.line, text));
                             *role = Role::LeftOut(reason);

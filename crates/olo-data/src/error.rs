@@ -1,5 +1,6 @@
 //! What can be wrong with a table.
 
+use crate::header::MAX_LINES_ABOVE;
 use crate::{DecimalMark, MAX_COLUMNS, MAX_ROW_BYTES};
 
 /// Why a table cannot be read. The caller knows the file's name, and adds it.
@@ -20,6 +21,11 @@ pub enum Error {
     /// There is no data row.
     #[error("there are no rows of data")]
     Empty,
+    /// The table does not start soon enough.
+    #[error(
+        "no header or row of numbers was found; at most {MAX_LINES_ABOVE} lines may be above it"
+    )]
+    NoHeader,
     /// The input is a workbook or some other binary file.
     #[error("this is not a text file; save it as CSV")]
     NotText,

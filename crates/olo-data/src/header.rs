@@ -8,7 +8,7 @@ use crate::{Error, Fault};
 
 /// Commas come late, because other files use them inside numbers.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', SPACES];
-const MAX_LINES_ABOVE: u64 = 200;
+pub(crate) const MAX_LINES_ABOVE: u64 = 200;
 
 /// How a table's rows are laid out, and where they start.
 #[derive(Clone)]
@@ -96,11 +96,14 @@ impl Header {
         match Self::above_numbers(lines, true) {
             Ok(header) => Ok(if header.written { header.names } else { Vec::new() }),
             // With no row of numbers to go by, the first line is the best guess.
-            Err(Error::Empty) => {
+            Err(error @ (Error::Empty | Error::NoHeader)) => {
                 lines.seek(start);
-                let first = next_filled_line(lines)?.ok_or(Error::Empty)?;
+                let Some(first) = next_filled_line(lines)? else { return Err(error) };
                 let mut record = Record::default();
                 read_at(first, b',', lines, &mut record)?;
+                if matches!(error, Error::NoHeader) && record.used_len() < 2 {
+                    return Err(error);
+                }
                 Ok(Self::written(&record, b',', 0, lines).names)
             }
             Err(error) => Err(error),
@@ -139,7 +142,7 @@ impl Header {
             above = Some(here);
             titles += 1;
         }
-        Err(Error::Empty)
+        Err(if lines.number() > MAX_LINES_ABOVE { Error::NoHeader } else { Error::Empty })
     }
 
     /// The line at `above` as a header, if it has a name for each cell of the row at `row`.

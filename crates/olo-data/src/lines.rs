@@ -90,10 +90,7 @@ impl<'a> Lines<'a> {
             }
             let (length, ending) = match memchr::memchr2(b'\n', b'\r', &rest[searched..]) {
                 Some(found) => (searched + found, Some(rest[searched + found])),
-                None if rest.len() > MAX_ROW_BYTES => {
-                    return Err(Fault::TooLong.at(self.number() + 1));
-                }
-                None if !self.exhausted => {
+                None if !self.exhausted && rest.len() <= MAX_ROW_BYTES => {
                     searched = rest.len();
                     self.read_block()?;
                     continue;
@@ -101,6 +98,9 @@ impl<'a> Lines<'a> {
                 None if rest.is_empty() => return Ok(None),
                 None => (rest.len(), None),
             };
+            if length > MAX_ROW_BYTES {
+                return Err(Fault::TooLong.at(self.number() + 1));
+            }
             let start = self.position.offset;
             self.position = Position {
                 offset: start + length + usize::from(ending.is_some()),

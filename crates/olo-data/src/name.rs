@@ -1,10 +1,30 @@
 //! Finding a column by its name, however that was typed.
 
 use crate::Error;
+use crate::cell::is_one_of;
 
 /// A name without what people vary: letter case, spaces and underscores.
 pub(crate) fn fold(name: &str) -> String {
     name.chars().filter(|&c| !c.is_whitespace() && c != '_').flat_map(char::to_lowercase).collect()
+}
+
+/// A key to sort by, under which `x2` comes before `x10`.
+pub(crate) fn order(name: &str) -> impl Ord {
+    let folded = fold(name);
+    (folded.len(), folded, name)
+}
+
+/// Whether a column is called `Date`, `order_date`, `Time (UTC)` or the like, but not `wait_time`.
+pub(crate) fn suggests_dates(name: &str) -> bool {
+    const ANYWHERE: [&str; 5] = ["date", "datetime", "timestamp", "datum", "fecha"];
+    const ALONE: [&str; 7] = ["time", "day", "week", "month", "period", "ds", "ts"];
+
+    let name = name.split(['(', '[']).next().unwrap_or_default();
+    let last_capitalised = name.rfind(char::is_uppercase).map(|start| &name[start..]);
+    let mut words = name.split(|c: char| !c.is_alphabetic()).chain(last_capitalised);
+    let is_running_total = fold(name).ends_with("todate");
+    words.any(|word| is_one_of(word.as_bytes(), &ANYWHERE)) && !is_running_total
+        || is_one_of(fold(name).as_bytes(), &ALONE)
 }
 
 /// The columns called exactly `name` or, failing that, nearly so. There is at least one.

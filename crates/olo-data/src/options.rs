@@ -21,6 +21,9 @@ pub struct Options {
     /// Rows arrive as they happen, so none may be waited for ahead of its turn. The first row then
     /// settles the columns' types, and the task must be given.
     pub live: bool,
+    /// The features come in an order that follows from their names, and not from the columns'
+    /// places. LIBSVM's always come as their indices first appear.
+    pub order_by_name: bool,
     /// Read this table as the continuation of an earlier one: same features, task and classes.
     pub continues: Option<Schema>,
 }

@@ -41,10 +41,10 @@ impl Record {
             self.text.extend_from_slice(line);
             let mut start = 0;
             for end in memchr::memchr_iter(separator, line) {
-                self.cells.push(start..end);
+                self.push(start..end, separator);
                 start = end + 1;
             }
-            self.cells.push(start..line.len());
+            self.push(start..line.len(), separator);
         } else {
             let mut quoting = self.unquote(line, separator, Quoting::Undecided)?;
             while quoting == Quoting::Open {
@@ -53,10 +53,7 @@ impl Record {
                 self.text.push(b'\n');
                 quoting = self.unquote(line, separator, quoting)?;
             }
-            self.end_cell();
-        }
-        if separator == SPACES {
-            self.cells.retain(|cell| !cell.is_empty());
+            self.end_cell(separator);
         }
         if self.len() > MAX_COLUMNS {
             return Err(Fault::TooWide.at(self.line));
@@ -80,7 +77,7 @@ impl Record {
                     Quoting::Open
                 }
                 _ if byte == separator => {
-                    self.end_cell();
+                    self.end_cell(separator);
                     spans_lines = false;
                     Quoting::Undecided
                 }
@@ -98,9 +95,17 @@ impl Record {
         Ok(quoting)
     }
 
-    fn end_cell(&mut self) {
+    fn end_cell(&mut self, separator: u8) {
         let start = self.cells.last().map_or(0, |cell| cell.end);
-        self.cells.push(start..self.text.len());
+        self.push(start..self.text.len(), separator);
+    }
+
+    /// One cell too many is enough to refuse the row, so no more are kept.
+    #[inline]
+    fn push(&mut self, cell: Range<usize>, separator: u8) {
+        if self.len() <= MAX_COLUMNS && !(separator == SPACES && cell.is_empty()) {
+            self.cells.push(cell);
+        }
     }
 
     pub fn len(&self) -> usize {

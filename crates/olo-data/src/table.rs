@@ -160,6 +160,17 @@ impl<'a> Table<'a> {
         &self.current.schema
     }
 
+    /// The features' names in the order of the table, less any that began blank and proved to be text.
+    pub fn feature_columns(&self) -> Vec<String> {
+        let names = self.schema().features();
+        match &self.format {
+            Format::Delimited(format) => {
+                format.features_in_use().map(|index| names[index].clone()).collect()
+            }
+            Format::Libsvm(_) => names.to_vec(),
+        }
+    }
+
     /// What was skipped or absent so far.
     pub fn remarks(&self) -> &Remarks {
         &self.current.remarks

@@ -1,6 +1,5 @@
 //! A model run over a table.
 
-use std::collections::BTreeSet;
 use std::io::Read;
 
 use olo_core::Version;
@@ -107,7 +106,10 @@ pub struct Stream<'a> {
 impl<'a> Stream<'a> {
     /// Starts a new model on the table in `source`.
     pub fn new(source: impl Read + 'a, options: &Options) -> Result<Self, Error> {
-        let table = Table::new(source, options)?;
+        // Otherwise the order of the columns would decide the rounding, and which are coupled.
+        let mut options = options.clone();
+        options.order_by_name = true;
+        let table = Table::new(source, &options)?;
         let (task, features) = (table.task(), table.schema().features().len());
         Ok(Self::of(table, Model::new(task, features), Baselines::new(task)))
     }
@@ -153,6 +155,11 @@ impl<'a> Stream<'a> {
         Ok(Some(prediction))
     }
 
+    /// What the rows so far mean.
+    pub fn schema(&self) -> &Schema {
+        self.table.schema()
+    }
+
     /// The state after the rows so far.
     pub fn checkpoint(&self) -> Checkpoint {
         let (schema, mut model) = (self.table.schema().clone(), self.model.clone());
@@ -165,17 +172,12 @@ impl<'a> Stream<'a> {
     pub fn summary(&self) -> Summary {
         let (schema, remarks) = (self.table.schema(), self.table.remarks().clone());
         let classes = schema.classes().map(|name| name.map(String::from));
-        // A column that was blank at first may have proved to be text.
-        let left_out: BTreeSet<&String> =
-            remarks.left_out.iter().map(|column| &column.name).collect();
-        let features =
-            schema.features().iter().filter(|name| !left_out.contains(name)).cloned().collect();
         Summary {
             format: Version,
             task: schema.task(),
             target: schema.target().map(String::from),
             classes: (schema.task() == Task::Classification).then_some(classes),
-            features,
+            features: self.table.feature_columns(),
             rows: self.rows,
             earlier_rows: self.earlier_rows,
             remarks,

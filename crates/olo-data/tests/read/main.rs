@@ -1,5 +1,6 @@
 //! Tables as users bring them, read through the public interface.
 
+mod dates;
 mod fuzz;
 mod labels;
 mod libsvm;

@@ -1,8 +1,8 @@
 use std::io::{self, Read};
 
-use olo_data::{MAX_COLUMNS, Options, Table};
+use olo_data::{MAX_COLUMNS, MAX_ROW_BYTES, Options, Table};
 
-use crate::{options, refusal};
+use crate::{options, read_with, refusal};
 
 #[test]
 fn a_bad_row_is_named_by_the_line_that_an_editor_shows() {
@@ -49,4 +49,17 @@ fn what_is_not_a_table_is_refused() {
     assert_eq!(refusal(wide, &options(|_| {})), "line 1: there are more than 100000 columns");
     let endless = Table::new(b"a,y\n".chain(io::repeat(b'1')), &options(|_| {}));
     assert_eq!(endless.err().unwrap().to_string(), "line 2: the row is longer than 16 MiB");
+}
+
+#[test]
+fn each_limit_is_exact_and_named() {
+    let refused = |text: String| read_with(text, &options(|_| {})).err().map(|it| it.to_string());
+    let titled = |lines| "Title\n".repeat(lines) + "a,y\n1,2\n";
+    assert_eq!(refused(titled(200)), None);
+    assert!(refused(titled(201)).unwrap().ends_with("at most 200 lines may be above it"));
+    let wide = |columns: usize| format!("y{}\n", ",\"a\"".repeat(columns - 1));
+    assert_eq!(refused(wide(MAX_COLUMNS)), None);
+    assert!(refused(wide(3 * MAX_COLUMNS)).unwrap().ends_with("more than 100000 columns"));
+    let long = format!("a,y\n{},2\n", "x".repeat(MAX_ROW_BYTES - 1));
+    assert_eq!(refused(long).unwrap(), "line 2: the row is longer than 16 MiB");
 }

@@ -58,3 +58,19 @@ fn a_column_with_no_values_changes_no_prediction() {
     let padded = table.replace('\n', ",\n").replacen(",\n", ",spare\n", 1);
     assert_eq!(finish(&mut start(&padded)), finish(&mut start(&table)));
 }
+
+/// With more features than the Newton experts couple.
+#[test]
+fn the_order_of_the_columns_changes_no_bit() {
+    let rows = crate::rows(50, 70, |_, x, noise| x[0] + x[69] + noise);
+    let written = |order: Vec<usize>| {
+        let header: String = order.iter().map(|column| format!("x{column},")).collect();
+        let cells = |x: &[f64]| order.iter().map(|&at| format!("{},", x[at])).collect::<String>();
+        let body: String = rows.iter().map(|(x, y)| format!("{}{y}\n", cells(x))).collect();
+        format!("{header}y\n{body}")
+    };
+    let reversed = written((0..70).rev().collect());
+    let mut stream = start(&reversed);
+    assert_eq!(finish(&mut stream), finish(&mut start(&written((0..70).collect()))));
+    assert_eq!(stream.summary().features[..2], ["x69", "x68"]);
+}
