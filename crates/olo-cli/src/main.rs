@@ -1,5 +1,8 @@
 //! The `olo` command.
 
 fn main() -> std::process::ExitCode {
+    // A write beyond `ulimit -f` then fails as on a full disk, and does not end the process midway.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
     olo_cli::main(std::env::args_os())
 }

@@ -21,7 +21,11 @@ pub fn print(text: impl Display) -> Result<(), Error> {
 /// Like [`print()`], for a loop that should stop when nobody reads: `false` says that nobody does.
 pub fn print_while_read(text: impl Display) -> Result<bool, Error> {
     let mut stdout = BufWriter::new(io::stdout().lock());
-    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+    was_read(write!(stdout, "{text}").and_then(|()| stdout.flush()))
+}
+
+fn was_read(written: io::Result<()>) -> Result<bool, Error> {
+    match written {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         Err(cause) => Err(Error::Io { action: "write to standard output".into(), cause }),
@@ -37,7 +41,9 @@ pub fn json(value: &impl Serialize) -> Result<String, Error> {
 
 /// Writes one JSON document to standard output.
 pub fn print_json(value: &impl Serialize) -> Result<(), Error> {
-    print(json(value)?)
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut stdout, value).map_err(Into::into);
+    was_read(written.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush())).map(drop)
 }
 
 /// Writes one line to standard error.
@@ -49,6 +55,19 @@ pub fn note(line: impl Display) {
 /// Makes a folder, and the folders above it, unless it exists.
 pub fn create_folder(path: &Path) -> Result<(), Error> {
     fs::create_dir_all(path).map_err(Error::io("create the folder", path))
+}
+
+/// Refuses a folder in which `olo COMMAND` would replace a file that it did not write.
+///
+/// Of its `files`, the command writes the first before the others, and that marks them as its own.
+pub fn refuse_foreign_files(folder: &Path, command: &str, files: &[&str]) -> Result<(), Error> {
+    match files.iter().position(|name| folder.join(name).exists()) {
+        None | Some(0) => Ok(()),
+        Some(foreign) => Err(Error::input(format!(
+            "{} exists and is not from `olo {command}`; choose another folder",
+            folder.join(files[foreign]).display()
+        ))),
+    }
 }
 
 /// Writes the files of a report into `folder`, each all at once.

@@ -1,7 +1,7 @@
 //! Saying what in a table did not become a number.
 
 use olo_data::Remarks;
-use olo_losses::LossSpec;
+use olo_losses::{Data, LossSpec};
 use olo_report::text::{counted, printable};
 use olo_sim::{Experiment, LossChoice};
 
@@ -44,8 +44,8 @@ pub fn list(mut names: Vec<String>) -> String {
 /// Notes on standard error what the tables of an experiment's loss and drift have lost.
 pub fn note_tables(experiment: &Experiment) -> Result<(), Error> {
     let of_loss = match &experiment.loss {
-        LossChoice::BuiltIn(LossSpec::Data(data)) => Some(data.remarks()?),
-        _ => None,
+        LossChoice::BuiltIn(loss) => data_in(loss).map(Data::remarks).transpose()?,
+        LossChoice::Outside(_) => None,
     };
     for (key, remarks) in [("loss.file", of_loss), ("drift.file", experiment.drift.remarks()?)] {
         for (heading, phrase) in remarks.iter().flat_map(|it| lines(it, "such a row costs 0")) {
@@ -53,4 +53,12 @@ pub fn note_tables(experiment: &Experiment) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+fn data_in(loss: &LossSpec) -> Option<&Data> {
+    match loss {
+        LossSpec::Data(data) => Some(data),
+        LossSpec::Scaled(scaled) => data_in(&scaled.loss),
+        _ => None,
+    }
 }

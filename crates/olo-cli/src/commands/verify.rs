@@ -61,11 +61,7 @@ impl Args {
 
 /// Makes the folder before the work starts, and refuses to replace a report on something else.
 fn prepare_folder(folder: &Path) -> Result<(), Error> {
-    if folder.join(PAGE).exists() && !folder.join(STORED_FINDINGS).exists() {
-        let page = folder.join(PAGE);
-        let problem = "exists and is not from `olo verify`; choose another folder for --out";
-        return Err(Error::input(format!("{} {problem}", page.display())));
-    }
+    output::refuse_foreign_files(folder, "verify", &[STORED_FINDINGS, PAGE, "claims.csv"])?;
     output::create_folder(folder)
 }
 

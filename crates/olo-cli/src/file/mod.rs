@@ -7,6 +7,7 @@ mod hints;
 mod learners;
 mod number;
 pub mod schema;
+mod size;
 mod source;
 #[cfg(test)]
 mod tests;

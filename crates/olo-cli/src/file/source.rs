@@ -71,7 +71,7 @@ impl Source {
             let line = bytes[..cause.valid_up_to()].split(|&byte| byte == b'\n').count();
             Error::input(format!("{name} is not UTF-8 text, from line {line} on; save it as UTF-8"))
         })?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Ok(Self { path: path.to_owned(), text })
     }
 

@@ -92,7 +92,7 @@ fn the_text_of_a_file_does_not_matter() {
     let utf16: Vec<u8> =
         format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
-    for variant in [other.into(), windows.into_bytes(), utf16] {
+    for variant in [other.into(), windows.into_bytes(), plain.replace('\n', "\r").into(), utf16] {
         assert_eq!(stored(variant), stored(plain));
     }
 }

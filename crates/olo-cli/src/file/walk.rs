@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::schema::{Choice, KIND, Key, Node, Shape, is_spelling_of};
 use super::source::{Mistake, shorten};
-use super::{Search, hints, learners, number, within};
+use super::{Search, hints, learners, number, size, within};
 
 /// Names in one path. Losses within losses are the only way to get near it.
 const DEEPEST: usize = 32;
@@ -27,6 +27,7 @@ pub struct Findings {
 }
 
 pub fn document(text: &str) -> Result<(Value, Findings), Mistake> {
+    size::check(text)?;
     let table = DeTable::parse(text).map_err(|error| hints::syntax(text, &error))?;
     let mut findings = Findings::default();
     let tree = findings.table(table.get_ref(), None, &Node::root().shape(), "")?;

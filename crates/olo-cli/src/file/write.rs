@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use olo_sim::Study;
-use olo_sim::losses::DataFile;
 use serde_json::{Map, Value, json};
 
 use crate::Error;
@@ -17,10 +16,9 @@ pub fn to_toml(study: &Study) -> Result<String, Error> {
     let mut experiment = study.experiment.with_numbers(firsts)?;
     let data = experiment.read_files(Path::new(""))?;
     let mut tree = serde_json::to_value(experiment).map_err(Error::input)?;
-    for table in tree.as_object_mut().into_iter().flat_map(Map::values_mut) {
-        let copy = data.iter().find(|file| table["file"] == json!(file)).and_then(DataFile::copy);
-        if let Some((name, _)) = copy {
-            table["file"] = name.into();
+    for file in &data {
+        if let Some((name, _)) = file.copy() {
+            replace(&mut tree, &json!(file), &name);
         }
     }
     for sweep in &study.sweeps {
@@ -48,6 +46,15 @@ pub fn to_toml(study: &Study) -> Result<String, Error> {
         }
     }
     Ok(top + &tables)
+}
+
+/// Puts `text` in place of `old`, in tables at any depth.
+fn replace(tree: &mut Value, old: &Value, text: &str) {
+    if tree == old {
+        *tree = text.into();
+    } else if let Some(table) = tree.as_object_mut() {
+        table.values_mut().for_each(|value| replace(value, old, text));
+    }
 }
 
 fn assignments(table: &Map<String, Value>) -> impl Iterator<Item = String> {

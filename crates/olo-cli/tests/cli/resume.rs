@@ -7,6 +7,9 @@ use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
 use crate::sandbox::{Finished, Sandbox};
 
 /// Twelve small units of work.
@@ -111,8 +114,8 @@ fn torn_and_damaged_records_are_run_again() {
 #[test]
 fn a_full_disk_loses_nothing_that_was_stored() {
     let (sandbox, plain) = prepared();
-    // With the signal ignored, a write past the limit on file sizes fails as on a full disk.
-    let script = "trap '' XFSZ; ulimit -f 64; exec \"$0\" run x.toml --out o";
+    // A write past the limit on file sizes fails as on a full disk.
+    let script = "ulimit -f 64; exec \"$0\" run x.toml --out o";
     let mut limited = std::process::Command::new("sh");
     limited.args(["-c", script, env!("CARGO_BIN_EXE_olo")]).current_dir(sandbox.path(""));
     let message = Finished::from(limited.output().unwrap()).bad_input();
@@ -189,4 +192,34 @@ fn a_folder_that_holds_anything_else_is_left_alone() {
     sandbox.write("cells.csv", "mine");
     assert!(refusal(STUDY.into(), "--out .").contains("`cells.csv`"));
     assert!(sandbox.read("cells.csv") == "mine" && !sandbox.path("olo-work").exists());
+}
+
+#[test]
+fn a_mutated_folder_is_refused_or_gives_the_same_results() {
+    let sandbox = Sandbox::new();
+    let plain = sandbox.write("x.toml", STUDY).olo("run x.toml --json --out o").success();
+    let files = ["o/olo-work/run.json".to_owned(), format!("o/{LOG}")];
+    let mut random = ChaCha8Rng::seed_from_u64(4);
+    let mut refused = 0;
+    for case in 0..60 {
+        let name = &files[usize::from(case % 4 == 0)];
+        let sound = fs::read(sandbox.path(name)).unwrap();
+        let digits: Vec<usize> =
+            (0..sound.len()).filter(|&at| sound[at].is_ascii_digit()).collect();
+        let at = match case % 3 {
+            0 => random.random_range(0..sound.len()),
+            _ => digits[random.random_range(0..digits.len())],
+        };
+        let pieces = ["", "0", "7", "-1", "1e300", "99999999999", "[]", "null", "\"", "\0"];
+        let piece = pieces[random.random_range(0..pieces.len())].as_bytes();
+        sandbox.write(name, [&sound[..at], piece, &sound[at + 1..]].concat());
+        let merged = sandbox.olo("merge o --json");
+        if merged.status == Some(2) {
+            refused += 1;
+        } else {
+            assert_eq!(merged.success(), plain, "case {case}");
+        }
+        sandbox.write(name, sound);
+    }
+    assert!(refused > 30, "{refused}");
 }

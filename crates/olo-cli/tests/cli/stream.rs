@@ -211,3 +211,26 @@ fn the_folder_has_the_plot_and_a_hostile_name_stays_text() {
         page.contains("&lt;script&gt;") && !page.contains("<script>") && !page.contains("<img>")
     );
 }
+
+#[test]
+fn too_many_indices_are_refused_before_the_rows_are_learned() {
+    let pairs = |row: u32| (0..1000).map(|k| format!(" {}:1", 1000 * row + k)).collect::<String>();
+    let wide =
+        |rows| (0..rows).map(|row| format!("{}{}\n", row % 2, pairs(row))).collect::<String>();
+    let sandbox = Sandbox::new();
+    // Answers that fill a buffer would be printed if these rows were learned.
+    sandbox
+        .write("wide.svm", wide(1) + &"0\n1\n".repeat(3000) + &wide(101))
+        .write("fits.svm", wide(3));
+    let message = sandbox.olo("stream wide.svm --predictions -").bad_input();
+    assert_eq!(message, "error: wide.svm: line 6102: there are more than 100000 columns\n");
+    assert_eq!(sandbox.olo("stream fits.svm --positive 0 --ignore 7 --json").json()["rows"], 3);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_feed_whose_answers_cannot_be_written_says_so() {
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let finished = Finished::from(Sandbox::new().command(LIVE).stdout(full).output().unwrap());
+    assert!(finished.bad_input().contains("cannot write to standard output"));
+}

@@ -70,6 +70,19 @@ fn shards_merge_when_the_table_is_gone() {
 }
 
 #[test]
+fn a_counterexample_on_a_scaled_table_runs_and_says_what_was_left_out() {
+    let file = "horizon = 50\nlearner = { kind = 'ogd', step = 0.1 }\n\
+        claim = { metric = 'loss', bound = 1 }\n\
+        [loss]\nkind = 'scaled'\nscale = { search = [1, 2] }\n\
+        loss = { kind = 'data', file = 'rows.csv', target = 'y', function = 'cauchy' }";
+    let sandbox = Sandbox::new();
+    sandbox.write("rows.csv", rows()).write("x.toml", file);
+    assert_eq!(sandbox.olo("falsify x.toml --evaluations 5 --out found").status, Some(1));
+    let again = sandbox.olo("run found/counterexample.toml");
+    assert!(again.status == Some(1) && again.stderr.contains("site (text)"), "{again:?}");
+}
+
+#[test]
 fn a_drift_from_a_file_is_the_same_as_its_points_typed_in() {
     let sandbox = Sandbox::new();
     sandbox.write("path.csv", "u1;u2\r\n0;0\r\n0,5;0\r\n0,5;-0,25\r\n");

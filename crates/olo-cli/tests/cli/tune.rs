@@ -208,6 +208,21 @@ fn status_warns_of_a_dead_sensor() {
 }
 
 #[test]
+fn status_soon_warns_of_a_sensor_that_sticks() {
+    let sandbox = started("");
+    let mut server = Server::new(&sandbox);
+    for (ticks, reading, follows) in
+        [(300, None, true), (99, Some(7.0), true), (1, Some(7.0), false)]
+    {
+        for _ in 0..ticks {
+            server.tick(|point| reading.unwrap_or(bowl(point)));
+        }
+        assert_eq!(sandbox.olo("tune status s --json").json()["readings_follow"], follows);
+    }
+    assert!(sandbox.olo("tune status s").success().contains("stuck"));
+}
+
+#[test]
 fn the_names_of_knobs_stay_text() {
     let sandbox = Sandbox::new();
     sandbox.olo("tune init s --knob <b>/..=0:1 --knob @SUM(1,2)=0:1 --knob id=0:1").success();

@@ -22,7 +22,7 @@ fn with_stdout(arguments: &str, stdout: impl Into<Stdio>) -> Finished {
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    for arguments in ["--help", PRINTS_A_RESULT] {
+    for arguments in ["--help", PRINTS_A_RESULT, "list --json"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let finished = with_stdout(arguments, writer);
@@ -36,4 +36,24 @@ fn a_full_disk_is_an_error_and_no_panic() {
     let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
     let message = with_stdout(PRINTS_A_RESULT, full).bad_input();
     assert!(message.starts_with("error: cannot write to standard output: "), "{message}");
+}
+
+#[test]
+fn a_command_replaces_its_own_page_and_no_other() {
+    for (command, page) in [
+        ("stream t.csv --target y --out", "report.html"),
+        ("stream t.csv --target y --out", "summary.json"),
+        ("verify --only gao18.def2 --out", "claims.csv"),
+        ("tune status s --plots", "index.html"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("t.csv", "a,y\n1,2\n").write(page, "mine");
+        sandbox.olo("tune init s --knob a=0:1").success();
+        let message = sandbox.olo(&format!("{command} .")).bad_input();
+        assert!(message.contains(&format!("{page} exists and is not from")), "{message}");
+        assert_eq!(sandbox.read(page), "mine");
+        for _ in 0..2 {
+            sandbox.olo(&format!("{command} own")).success();
+        }
+    }
 }

@@ -30,7 +30,11 @@ pub(super) fn follow(
         ));
     }
     let answers = Rc::new(RefCell::new(Answers::new(args.destination())));
-    let mut stream = args.start(Feed::open(Rc::clone(&answers))?, checkpoint)?;
+    let started = args.start(Feed::open(Rc::clone(&answers))?, checkpoint);
+    let mut stream = started.map_err(|error| match answers.borrow_mut().end.take() {
+        Some(End::Failed(cause)) => cause,
+        Some(End::Asked) | None => error,
+    })?;
     // A model that cannot be saved should not be found out after a day of rows.
     args.save(&stream)?;
 

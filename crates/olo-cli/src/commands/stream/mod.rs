@@ -7,13 +7,15 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use olo_data::DecimalMark;
+use olo_data::{DecimalMark, Schema, Table};
 use olo_stream::{Checkpoint, Options, Stream, Task};
 
 use crate::{Error, Outcome, Progress, output};
 
 const HEADER: &str = "prediction\n";
 const ROWS_PER_TICK: u64 = 256;
+/// From this many LIBSVM indices on, reading a row costs far less than learning from it.
+const WIDE: usize = 1000;
 
 /// Predict each row of a table in time order, then learn from its label
 #[derive(clap::Args, Debug)]
@@ -121,6 +123,7 @@ impl Args {
             files.push(("--predictions", path.into()));
         }
         if let Some(folder) = &self.out {
+            output::refuse_foreign_files(folder, "stream", &report::FILES)?;
             files.extend(report::FILES.map(|name| ("--out", folder.join(name))));
         }
         let place = |path| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
@@ -142,22 +145,35 @@ impl Args {
         Ok(())
     }
 
-    fn start<'a>(
-        &self,
-        source: impl Read + 'a,
-        checkpoint: Option<Checkpoint>,
-    ) -> Result<Stream<'a>, Error> {
+    fn options(&self) -> Options {
         let mut options = Options::default();
         options.target.clone_from(&self.target);
         options.ignore.clone_from(&self.ignore);
         options.positive.clone_from(&self.positive);
         (options.task, options.decimal) = (self.task, self.decimal);
         (options.no_header, options.live) = (self.no_header, self.is_live());
+        options
+    }
+
+    fn start<'a>(
+        &self,
+        source: impl Read + 'a,
+        checkpoint: Option<Checkpoint>,
+    ) -> Result<Stream<'a>, Error> {
         match checkpoint {
-            Some(checkpoint) => Stream::resume(checkpoint, source, &options),
-            None => Stream::new(source, &options),
+            Some(checkpoint) => Stream::resume(checkpoint, source, &self.options()),
+            None => Stream::new(source, &self.options()),
         }
         .map_err(|error| self.blame(error))
+    }
+
+    /// Reads the whole file without learning, to find a bad row or too many indices at once.
+    fn read_through(&self, schema: &Schema) -> Result<(), olo_data::Error> {
+        let mut options = self.options();
+        options.continues = Some(schema.clone());
+        let mut table = Table::open(&self.file, &options)?;
+        while table.next_row()?.is_some() {}
+        Ok(())
     }
 
     /// An error in the table, with the table's name.
@@ -200,8 +216,14 @@ impl Args {
     ) -> Result<(), Error> {
         let progress = Progress::start("rows", None);
         let mut rows = 0;
+        // A pipe can be read only once.
+        let mut may_read_through = stream.schema().target().is_none() && self.file.is_file();
         while let Some(prediction) = stream.step().map_err(|error| self.blame(error))? {
             answer(prediction)?;
+            if may_read_through && stream.schema().features().len() >= WIDE {
+                self.read_through(stream.schema()).map_err(|error| self.blame(error))?;
+                may_read_through = false;
+            }
             rows += 1;
             if rows % ROWS_PER_TICK == 0 {
                 progress.advance(ROWS_PER_TICK);

@@ -9,8 +9,8 @@ use olo_stream::{Scores, Summary, Task};
 
 use crate::{Error, output, remarks};
 
-/// What `--out` writes.
-pub(super) const FILES: [&str; 4] = ["summary.json", "error.csv", "error.svg", "report.html"];
+/// What `--out` writes, in order. The first has the name that another program is least likely to use.
+pub(super) const FILES: [&str; 4] = ["error.svg", "error.csv", "summary.json", "report.html"];
 
 pub(super) fn text(summary: &Summary) -> String {
     let mut text = paragraph(&headline(summary));
@@ -42,7 +42,7 @@ pub(super) fn write_folder(folder: &Path, summary: &Summary) -> Result<(), Error
     let curve = curve(summary).map_err(Error::io("write", folder))?;
     output::create_folder(folder)?;
     let contents =
-        [output::json(summary)?.into(), curve, figure.to_svg().into(), page.to_html().into()];
+        [figure.to_svg().into(), curve, output::json(summary)?.into(), page.to_html().into()];
     FILES
         .iter()
         .zip(contents)

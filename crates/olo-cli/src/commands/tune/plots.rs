@@ -6,6 +6,9 @@ use olo_tune::StateFile;
 use super::status::Status;
 use crate::Error;
 
+pub const READINGS: &str = "readings.svg";
+pub const PAGE: &str = "index.html";
+
 /// A longer history is summarised in this many stretches.
 const STRETCHES: u64 = 300;
 /// A stretch is summarised from at most this many of its ticks, evenly spaced.
@@ -68,7 +71,7 @@ pub fn draw(state: &mut StateFile, status: &Status) -> Result<Vec<(String, Strin
         }
     }
 
-    let mut figures = vec![("readings.svg".to_owned(), traces[0].figure(Axis::linear("reading")))];
+    let mut figures = vec![(READINGS.to_owned(), traces[0].figure(Axis::linear("reading")))];
     for (index, (knob, trace)) in settings.knobs.iter().zip(&traces[1..]).enumerate() {
         let axis = if knob.log { Axis::log(&knob.name) } else { Axis::linear(&knob.name) };
         figures.push((format!("knob-{}.svg", index + 1), trace.figure(axis)));
@@ -86,5 +89,5 @@ pub fn draw(state: &mut StateFile, status: &Status) -> Result<Vec<(String, Strin
     }
     page.figures(figures.iter().map(|(_, figure)| (figure, "")));
     let files = figures.into_iter().map(|(name, figure)| (name, figure.to_svg()));
-    Ok(files.chain([("index.html".to_owned(), page.to_html())]).collect())
+    Ok(files.chain([(PAGE.to_owned(), page.to_html())]).collect())
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use olo_report::{Column, Csv, Field, Table, number, text};
-use olo_tune::{Diagnosis, StateFile, Tuner};
+use olo_tune::{Diagnosis, StateFile, Tick, Tuner};
 use serde_json::{Value, json};
 
 use super::{plots, protocol};
@@ -30,6 +30,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
+        if let Some(folder) = &self.plots {
+            output::refuse_foreign_files(folder, "tune status", &[plots::READINGS, plots::PAGE])?;
+        }
         let mut state = StateFile::open(&self.state)?;
         let status = Status::of(&mut state)?;
         let plots = self.plots.as_ref().map(|_| plots::draw(&mut state, &status)).transpose()?;
@@ -89,16 +92,22 @@ pub struct Status {
     pub tuner: Tuner,
     diagnosis: Diagnosis,
     recent_reading: Option<f64>,
+    /// The recent readings are all the same, though the point was not.
+    is_stuck: bool,
 }
 
 impl Status {
     pub fn of(state: &mut StateFile) -> Result<Self, Error> {
         let tuner = state.tuner()?.clone();
         let recent = state.history(tuner.ticks().saturating_sub(RECENT) + 1)?;
-        let readings = recent.filter_map(|tick| tick.map(|tick| tick.reading).transpose());
-        let recent_reading =
-            plots::Spread::of(readings.collect::<Result<_, _>>()?).map(|it| it.median);
-        Ok(Self { diagnosis: tuner.diagnosis(), tuner, recent_reading })
+        let recent: Vec<Tick> = recent.collect::<Result<_, _>>()?;
+        let readings = recent.iter().filter_map(|tick| tick.reading).collect();
+        let recent_reading = plots::Spread::of(readings).map(|it| it.median);
+        let (mut diagnosis, is_stuck) = (tuner.diagnosis(), is_stuck(&recent));
+        if is_stuck {
+            diagnosis.readings_follow = Some(false);
+        }
+        Ok(Self { diagnosis, tuner, recent_reading, is_stuck })
     }
 
     pub fn to_json(&self) -> Value {
@@ -181,11 +190,27 @@ impl Status {
             format!("Warning: the readings fit a delay of {ticks} much better than the stated one.")
         });
         let deaf = (self.diagnosis.readings_follow == Some(false)).then(|| {
-            "Warning: the readings do not seem to follow the probes. Check that each point is \
-             applied and that the sensor is live. A delay above 3 ticks must be stated, and a slow \
-             plant needs --settle. The noise may also drown the response here."
-                .to_owned()
+            let advice = if self.is_stuck {
+                format!("The last {RECENT} are all the same: the sensor is stuck, or the plant is flat here.")
+            } else {
+                "Any response to even the widest is lost in the noise. If they are as \
+                 good as you expect, that is no fault. If not, check that each point is applied \
+                 and that the sensor is live; state a long delay with --delay, and give a slow \
+                 plant --settle."
+                    .to_owned()
+            };
+            format!("Warning: the readings do not seem to follow the probes. {advice}")
         });
         wrong_delay.into_iter().chain(deaf)
     }
+}
+
+/// Whether one reading came back throughout, though the point changed again and again.
+fn is_stuck(recent: &[Tick]) -> bool {
+    const LEAST_MOVES: usize = 10;
+
+    let moves = recent.windows(2).filter(|pair| pair[0].point != pair[1].point).count();
+    recent.len() as u64 >= RECENT
+        && moves >= LEAST_MOVES
+        && recent.iter().all(|tick| tick.reading.is_some() && tick.reading == recent[0].reading)
 }
