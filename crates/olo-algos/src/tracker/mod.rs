@@ -33,7 +33,7 @@ use search::Search;
 /// | turning | bends the directions towards a valley that the steps keep following |
 /// | drift | carries the centre on at its recent velocity, as far as that has been helping |
 /// | alarm | raises the gain and the widths when the readings suddenly get worse |
-/// | alignment | finds a delay of up to three rounds between a point and its reading |
+/// | alignment | finds a delay of up to ten rounds between a point and its reading |
 /// | leash | calls the centre back if it goes uphill while that delay is in doubt |
 ///
 /// **No regret bound is proved for it.** It is a heuristic, whose constants were fitted on
@@ -72,7 +72,7 @@ pub struct Tracker {
 
 impl Tracker {
     /// The longest delay that is found without being stated.
-    pub const LONGEST_FOUND_DELAY: usize = 3;
+    pub const LONGEST_FOUND_DELAY: usize = 10;
     /// The longest delay that can be stated.
     pub const LONGEST_DELAY: usize = 1000;
     /// The most coordinates that it takes.

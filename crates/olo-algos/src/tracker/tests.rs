@@ -123,7 +123,9 @@ fn a_jump_after_a_long_calm_is_followed() {
 
 #[test]
 fn an_unstated_delay_is_found() {
-    for (delay, dimension) in (0..=3).flat_map(|delay| [(delay, 1), (delay, 6)]) {
+    for (delay, dimension) in
+        [0, 1, 2, 3, 10].into_iter().flat_map(|delay| [(delay, 1), (delay, 6)])
+    {
         let mut tracker = tracker(dimension, 6);
         let loss = drive(&mut tracker, 3000, |_| 0.7, late(delay, 6));
         assert_eq!(tracker.delay(), delay);

@@ -39,7 +39,7 @@ pub struct Args {
     /// Hold each point for this many extra ticks before its reading counts
     #[arg(long, value_name = "TICKS", default_value_t = 0, help_heading = EQUIPMENT)]
     settle: usize,
-    /// How many ticks late the readings are [default: found, if at most 3]
+    /// How many ticks late the readings are [default: found, if at most 10]
     #[arg(long, value_name = "TICKS", help_heading = EQUIPMENT)]
     delay: Option<usize>,
 
