@@ -4,12 +4,12 @@ use crate::sandbox::Sandbox;
 
 const OWN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/own.md");
 
-/// A sandbox with the page's two experiments, as `claim.toml` and `search.toml`.
+/// A sandbox with the page's experiments, as `claim.toml`, `search.toml` and `formula.toml`.
 fn examples() -> Sandbox {
     let page = std::fs::read_to_string(OWN).unwrap();
     let blocks = page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let sandbox = Sandbox::new();
-    for (name, block) in ["claim.toml", "search.toml"].into_iter().zip(blocks) {
+    for (name, block) in ["claim.toml", "search.toml", "formula.toml"].into_iter().zip(blocks) {
         sandbox.write(name, block);
     }
     sandbox
@@ -19,6 +19,11 @@ fn refuted(sandbox: &Sandbox, arguments: &str) -> serde_json::Value {
     let finished = sandbox.olo(arguments);
     assert_eq!(finished.status, Some(1), "{finished:#?}");
     serde_json::from_str(&finished.stdout).unwrap()
+}
+
+#[test]
+fn the_claim_on_a_formula_applies_and_holds() {
+    assert_eq!(examples().olo("run formula.toml --json").json()["claim"]["verdict"], "holds");
 }
 
 #[test]
