@@ -117,6 +117,8 @@ impl Knob {
 
     /// The value that the knob can take nearest to a fraction of its range.
     pub(crate) fn value(&self, fraction: f64) -> f64 {
+        // Only an altered state gives NaN, and even then no equipment may be sent it.
+        let fraction = if fraction.is_nan() { self.start_fraction() } else { fraction };
         let value = match self.start {
             // These come back exactly as they were given.
             Some(start) if fraction == self.fraction(start) => start,
@@ -224,6 +226,12 @@ mod tests {
         let values = [0.0, 0.4, 0.8, 1.0].map(|fraction| knob.value(fraction).to_string());
         assert_eq!(values, ["-0.3", "0", "0.3", "0.4"]);
         assert_eq!(Knob::new("k", 0.0, 0.3).resolution(0.1).value(1.0), 0.3);
+    }
+
+    #[test]
+    fn a_learner_that_is_lost_leaves_the_knob_at_its_start() {
+        assert_eq!(Knob::new("k", 0.0, 4.0).value(f64::NAN), 2.0);
+        assert_eq!(Knob::new("k", 1.0, 4.0).log().start(3.0).value(f64::NAN), 3.0);
     }
 
     #[test]
