@@ -2,7 +2,7 @@
 //! and a set to stay in.
 
 use olo_core::set::{self, Set};
-use olo_core::{InvalidParameter, Real, Version, parameter, vector};
+use olo_core::{Aligned, InvalidParameter, Real, Version, parameter, vector};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Learner;
@@ -16,7 +16,7 @@ use crate::parts::{Estimator, Region, Rule};
 pub struct Descent<E, R, S, T = f64> {
     format: Version<1>,
     round: u64,
-    iterate: vector::Aligned<T>,
+    iterate: Aligned<T>,
     set: S,
     estimator: E,
     rule: R,
@@ -36,7 +36,7 @@ impl<E: Estimator<T>, R: Rule<S, T>, S: Set, T: Real> Descent<E, R, S, T> {
         set::check_start(&set, start)?;
         let mut start = start.to_vec();
         set.pull_inside(&mut start, estimator.margin());
-        let iterate = vector::aligned(vector::broadcast(zero, &start));
+        let iterate = Aligned::from(vector::broadcast(zero, &start));
         let mut learner = Self { format: Version, round: 1, iterate, set, estimator, rule };
         learner.rule.start_at(&learner.iterate);
         learner.check()?;
@@ -119,7 +119,7 @@ where
         struct Stored<E, R, S> {
             format: Version<1>,
             round: u64,
-            iterate: Vec<f64>,
+            iterate: Aligned<f64>,
             set: S,
             estimator: E,
             rule: R,
@@ -128,7 +128,7 @@ where
         let Stored { format, round, iterate, set, estimator, rule } =
             Stored::deserialize(deserializer)?;
         let learner =
-            Self { format, round, iterate: vector::aligned(iterate), set, estimator, rule };
+            Self { format, round, iterate, set, estimator, rule };
         learner.check().map_err(serde::de::Error::custom)?;
         Ok(learner)
     }

@@ -16,6 +16,7 @@
 //! # Ok::<(), olo_core::InvalidParameter>(())
 //! ```
 
+mod aligned;
 mod constants;
 pub mod math;
 mod noise;
@@ -31,6 +32,7 @@ mod version;
 mod window;
 
 pub use constants::{Constant, Constants, MissingConstant, ROUNDING};
+pub use aligned::Aligned;
 pub use noise::{Noise, NoiseLaw};
 pub use oracle::{BudgetSpent, Oracle};
 pub use parameter::InvalidParameter;

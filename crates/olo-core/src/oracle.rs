@@ -3,7 +3,7 @@
 use crate::noise::Source;
 use crate::parameter::{self, InvalidParameter};
 use crate::window::Window;
-use crate::{Batch, Evaluation, Metric, Noise, Real, Regret, Sequence, vector};
+use crate::{Aligned, Batch, Evaluation, Metric, Noise, Real, Regret, Sequence, vector};
 
 /// A query beyond the round's budget, or before the first round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,7 +24,7 @@ pub struct Oracle<'a, T: Real = f64> {
     batch: Batch<T>,
     gradient_noise: Source<T>,
     value_noise: Source<T>,
-    gradient: vector::Aligned<T>,
+    gradient: Aligned<T>,
     round: u64,
     budget: usize,
     queries_left: usize,
@@ -53,7 +53,7 @@ impl<'a, T: Real> Oracle<'a, T> {
             batch,
             gradient_noise: Source::Silent,
             value_noise: Source::Silent,
-            gradient: vector::aligned(vec![batch.zero(); dimension]),
+            gradient: Aligned::from(vec![batch.zero(); dimension]),
             round: 0,
             budget,
             queries_left: 0,

@@ -10,20 +10,6 @@ use crate::Real;
 
 const PARTIAL_SUMS: usize = 16;
 
-/// A vector that starts on a cache line. Passes over a long plain point are a tenth faster in one.
-pub type Aligned<T> = aligned_vec::AVec<T, aligned_vec::RuntimeAlign>;
-
-/// `items`, moved to a cache line, or to a page if they fill one.
-///
-/// A load waits for an earlier store whose address has the same lowest 12 bits. Between two vectors
-/// that both start on a page, only coordinates that are far apart look alike in that way.
-pub fn aligned<T>(items: Vec<T>) -> Aligned<T> {
-    const PAGE: usize = 4096;
-    let alignment =
-        if size_of_val(&items[..]) >= PAGE { PAGE } else { aligned_vec::CACHELINE_ALIGN };
-    Aligned::from_iter(alignment, items)
-}
-
 /// Coordinates that can be read in any order: a slice, or something computed from slices on demand.
 pub trait Vector: Copy {
     /// One coordinate.
@@ -162,15 +148,21 @@ pub fn sweep<T: Real, V: Vector, const N: usize>(
             partial.into_iter().for_each(|sum| *total += sum);
         }
     } else if dealt > 0 {
-        // A batch has registers for one partial sum at a time.
-        for first in 0..PARTIAL_SUMS {
-            let (mut sums, mut i) = ([zero; N], first);
-            while i < dealt.min(dimension) {
-                sums = visit!(sums, i);
+        // A batch has registers for two running sums.
+        let at_once = if N == 1 { 2 } else { 1 };
+        for first in (0..PARTIAL_SUMS / at_once).map(|group| group * at_once) {
+            let (mut partial, mut i) = ([[zero; N]; 2], first);
+            while i < dealt.min(dimension - (at_once - 1)) {
+                partial[0] = visit!(partial[0], i);
+                if at_once == 2 {
+                    partial[1] = visit!(partial[1], i + 1);
+                }
                 i += PARTIAL_SUMS;
             }
-            for n in 0..N {
-                totals[n] += sums[n];
+            for sums in &partial[..at_once] {
+                for n in 0..N {
+                    totals[n] += sums[n];
+                }
             }
         }
     }
@@ -255,7 +247,7 @@ pub fn rescaling<T: Real>(squared_norm: T) -> Option<T> {
 /// `x += factor v`.
 #[inline(always)]
 pub fn add_scaled<T: Real>(x: &mut [T], factor: T, v: &[T]) {
-    for (x, &v) in x.iter_mut().zip(v) {
+    for (x, &v) in x.iter_mut().zip(v).rev() {
         *x = factor.mul_add(v, *x);
     }
 }

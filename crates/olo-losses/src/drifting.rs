@@ -78,7 +78,7 @@ impl<L: Loss> Instance for Drifting<L> {
 
 impl<T: Real, L: Loss> Start<T> for Drifting<L> {
     fn start(&self, batch: Batch<T>) -> Box<dyn Sequence<T> + '_> {
-        let cursor = self.course.cursor();
+        let cursor = self.course.cursor(batch.zero());
         let shifted = Box::new(ShiftedLoss { loss: &self.loss, cursor, minimum: self.minimum() });
         if self.course.is_adaptive() {
             return Box::new(MovedSequence::new(shifted, Manner::Oblivious, &self.course, batch));
@@ -88,13 +88,13 @@ impl<T: Real, L: Loss> Start<T> for Drifting<L> {
 }
 
 /// The only place where a loss is compiled: three entry points for each kind of number.
-struct ShiftedLoss<'a, L> {
+struct ShiftedLoss<'a, L, T> {
     loss: &'a L,
-    cursor: Cursor<'a>,
+    cursor: Cursor<'a, T>,
     minimum: Option<f64>,
 }
 
-impl<T: Real, L: Loss> Sequence<T> for ShiftedLoss<'_, L> {
+impl<T: Real, L: Loss> Sequence<T> for ShiftedLoss<'_, L, T> {
     fn begin_round(&mut self, round: u64, _: &[T]) -> Option<f64> {
         self.cursor.advance(round);
         self.minimum

@@ -3,7 +3,7 @@
 use olo_core::parameter::{self, InvalidParameter};
 use olo_core::random::{Normals, Purpose, Sphere};
 use olo_core::set::Set;
-use olo_core::{Batch, Real, vector};
+use olo_core::{Aligned, Batch, Real, vector};
 use serde::{Deserialize, Serialize};
 
 use super::Direction;
@@ -132,8 +132,8 @@ pub struct Probe<T: Real = f64> {
     next_radius: f64,
     /// `u = scale * unscaled`.
     scale: T,
-    unscaled: Vec<T>,
-    point: Vec<T>,
+    unscaled: Aligned<T>,
+    point: Aligned<T>,
 }
 
 impl<T: Real> Probe<T> {
@@ -152,7 +152,7 @@ impl<T: Real> Probe<T> {
         }
         let stream = match probing.directions {
             Directions::Sphere => Stream::Sphere(Sphere::new(batch, Purpose::Learner, dimension)),
-            _ => Stream::Normals(Normals::new(batch, Purpose::Learner)),
+            _ => Stream::Normals(Normals::for_points(batch, Purpose::Learner, dimension)),
         };
         Ok(Self {
             freedom: if probing.probes == Probes::Feasible {
@@ -167,8 +167,8 @@ impl<T: Real> Probe<T> {
             radius,
             next_radius: radius,
             scale: batch.zero(),
-            unscaled: vec![batch.zero(); dimension],
-            point: vec![batch.zero(); dimension],
+            unscaled: Aligned::from(vec![batch.zero(); dimension]),
+            point: Aligned::from(vec![batch.zero(); dimension]),
         })
     }
 
@@ -199,7 +199,7 @@ impl<T: Real> Probe<T> {
                     Stream::Normals(normals) => normals.fill(&mut self.unscaled),
                 }
                 if self.probing.directions == Directions::Rademacher {
-                    for u in &mut self.unscaled {
+                    for u in self.unscaled.iter_mut() {
                         *u = one.copysign(*u);
                     }
                 }

@@ -5,14 +5,16 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::generator::Generator;
-use super::transform::{circle, squared_radius, uniform};
+use super::generator::{Generators, TEAM};
+use super::transform::{angle, polar, squared_radius, uniform};
 use super::{Batch, Purpose};
-use crate::Real;
+use crate::{Aligned, Real};
 
 /// Samples for each trial in a block. A pair has one in each half.
 const BLOCK: usize = 64;
 const PAIRS: usize = BLOCK / 2;
+/// The dimension from which a team of generators repays the cost of seeding it.
+const LONG_POINT: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -24,39 +26,34 @@ pub enum Law {
     Integer,
 }
 
-/// `BLOCK` rows of one entry for each lane. No vector load from it straddles two cache lines.
-#[derive(Debug)]
-#[repr(align(64))]
-struct Rows<X: ?Sized>(X);
-
-fn rows<X: Copy + Default>(lanes: usize) -> Box<Rows<[X]>> {
-    match lanes {
-        1 => Box::new(Rows([X::default(); BLOCK])),
-        2..=16 => Box::new(Rows([X::default(); BLOCK * 16])),
-        _ => Box::new(Rows([X::default(); BLOCK * 32])),
-    }
-}
-
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Draws<T: Real> {
     zero: T,
     law: Law,
-    generator: Generator<T>,
-    /// The generator from which the current block can be made again.
-    origin: Generator<T>,
-    words: Box<Rows<[u32]>>,
-    samples: Box<Rows<[f32]>>,
+    generators: Generators,
+    /// The generators from which a stored stream makes its current samples again.
+    origin: Generators,
+    /// Both hold rows of one entry for each lane.
+    words: Aligned<u32>,
+    samples: Aligned<f32>,
     used: usize,
 }
 
 impl<T: Real> Draws<T> {
-    pub fn new(batch: Batch<T>, purpose: Purpose, law: Law) -> Self {
-        Self::from_generator(batch.zero(), Generator::new(batch, purpose), law)
+    /// The samples that each trial draws ahead. One trial needs several blocks for long loops.
+    const AHEAD: usize = if T::LANES == 1 { 4 * BLOCK } else { BLOCK };
+
+    /// A stream that serves `dimension` samples at a time.
+    pub fn new(batch: Batch<T>, purpose: Purpose, law: Law, dimension: usize) -> Self {
+        let team = if dimension >= LONG_POINT { TEAM } else { 1 };
+        Self::from_generators(batch.zero(), Generators::new(batch, purpose, team), law)
     }
 
-    fn from_generator(zero: T, generator: Generator<T>, law: Law) -> Self {
-        let (words, samples) = (rows(T::LANES), rows(T::LANES));
-        let mut draws = Self { zero, law, generator, origin: generator, words, samples, used: 0 };
+    fn from_generators(zero: T, generators: Generators, law: Law) -> Self {
+        let size = Self::AHEAD * T::LANES;
+        let (words, samples) = (Aligned::from(vec![0; size]), Aligned::from(vec![0.0; size]));
+        let origin = generators.clone();
+        let mut draws = Self { zero, law, generators, origin, words, samples, used: 0 };
         draws.refill();
         draws
     }
@@ -73,12 +70,12 @@ impl<T: Real> Draws<T> {
 
     #[inline(always)]
     fn row(&self, row: usize) -> T {
-        self.zero.widen(&self.samples.0[row * T::LANES..][..T::LANES])
+        self.zero.widen(&self.samples[row * T::LANES..][..T::LANES])
     }
 
     #[inline(always)]
     pub fn one(&mut self) -> T {
-        if self.used >= BLOCK {
+        if self.used >= Self::AHEAD {
             self.refill();
         }
         self.used += 1;
@@ -87,23 +84,23 @@ impl<T: Real> Draws<T> {
 
     #[inline(always)]
     pub fn pair(&mut self) -> [T; 2] {
-        if self.used >= BLOCK {
+        if self.used >= Self::AHEAD {
             self.refill();
         }
-        let pair = self.used / 2;
+        let first = self.used - (self.used % BLOCK).div_ceil(2);
         self.used += 2;
-        [self.row(pair), self.row(PAIRS + pair)]
+        [self.row(first), self.row(first + PAIRS)]
     }
 
     /// `entry = combine(entry, next sample)` for each entry in turn.
     #[inline(always)]
     pub fn combine(&mut self, mut out: &mut [T], combine: impl Fn(T, T) -> T) {
         while !out.is_empty() {
-            if self.used >= BLOCK {
+            if self.used >= Self::AHEAD {
                 self.refill();
             }
-            let (now, later) = out.split_at_mut(out.len().min(BLOCK - self.used));
-            let rows = self.samples.0[self.used * T::LANES..].chunks_exact(T::LANES);
+            let (now, later) = out.split_at_mut(out.len().min(Self::AHEAD - self.used));
+            let rows = self.samples[self.used * T::LANES..].chunks_exact(T::LANES);
             for (entry, row) in now.iter_mut().zip(rows) {
                 *entry = combine(*entry, self.zero.widen(row));
             }
@@ -114,58 +111,80 @@ impl<T: Real> Draws<T> {
 
     #[inline(never)]
     fn refill(&mut self) {
-        (self.origin, self.used) = (self.generator, 0);
+        self.used = 0;
+        // A batch is never stored.
+        if T::LANES == 1 {
+            self.origin.0.copy_from_slice(&self.generators.0);
+        }
         self.zero.enter(
             #[inline(always)]
             || {
-                let size = BLOCK * T::LANES;
-                make(
-                    self.law,
-                    &mut self.generator,
-                    &mut self.words.0[..size],
-                    &mut self.samples.0[..size],
-                );
+                let size = Self::AHEAD * T::LANES;
+                let (words, samples) = (&mut self.words[..size], &mut self.samples[..size]);
+                let needed = if self.law == Law::Circle { size / 2 } else { size };
+                self.generators.fill(self.zero, &mut words[..needed]);
+                transform(self.law, PAIRS * T::LANES, words, samples);
             },
         );
     }
 }
 
-impl<T: Real> Clone for Draws<T> {
-    fn clone(&self) -> Self {
-        Self { used: self.used, ..Self::from_generator(self.zero, self.origin, self.law) }
-    }
-}
-
-/// Each loop is short, so that the CPU can overlap many of its turns.
+/// Turns words into blocks of samples, whose halves have `half` entries. Each loop is short, so that
+/// the CPU can overlap many of its turns.
 #[inline(always)]
-fn make<T: Real>(law: Law, generator: &mut Generator<T>, words: &mut [u32], samples: &mut [f32]) {
-    let half = PAIRS * T::LANES;
-    generator.fill(if law == Law::Circle { &mut words[..half] } else { words });
-    let (high, low) = words.split_at(half);
+fn transform(law: Law, half: usize, words: &[u32], samples: &mut [f32]) {
     match law {
         Law::Integer => {
-            for (sample, &word) in samples.iter_mut().zip(&*words) {
+            for (sample, &word) in samples.iter_mut().zip(words) {
                 *sample = (word >> 8) as i32 as f32;
             }
         }
         Law::Circle => {
-            let (xs, ys) = samples.split_at_mut(half);
-            for i in 0..half {
-                (xs[i], ys[i]) = circle(high[i], high[i] >> 1);
+            for (block, words) in samples.chunks_exact_mut(2 * half).zip(words.chunks_exact(half)) {
+                let (xs, ys) = block.split_at_mut(half);
+                for i in 0..half {
+                    (xs[i], ys[i]) = polar(1.0, angle(words[i]), words[i] >> 1, words[i]);
+                }
             }
         }
         Law::Normal => {
-            let (xs, ys) = samples.split_at_mut(half);
-            for i in 0..half {
-                (xs[i], ys[i]) = uniform(high[i], low[i]);
-            }
-            for i in 0..half {
-                xs[i] = squared_radius((xs[i], ys[i]));
-            }
-            for i in 0..half {
-                let (radius, (x, y)) = (xs[i].sqrt(), circle(low[i], high[i]));
-                (xs[i], ys[i]) = (radius * x, radius * y);
-            }
+            for_each_pair(
+                half,
+                words,
+                samples,
+                #[inline(always)]
+                |high, low, _, _| (uniform(high, low), angle(low)),
+            );
+            for_each_pair(
+                half,
+                words,
+                samples,
+                #[inline(always)]
+                |_, _, uniform, angle| (squared_radius(uniform), angle),
+            );
+            for_each_pair(
+                half,
+                words,
+                samples,
+                #[inline(always)]
+                |high, low, squared, angle| polar(squared.sqrt(), angle, high, low),
+            );
+        }
+    }
+}
+
+/// Rewrites each pair of samples, given its two words.
+#[inline(always)]
+fn for_each_pair(
+    half: usize,
+    words: &[u32],
+    samples: &mut [f32],
+    stage: impl Fn(u32, u32, f32, f32) -> (f32, f32),
+) {
+    for (block, words) in samples.chunks_exact_mut(2 * half).zip(words.chunks_exact(2 * half)) {
+        let ((xs, ys), (high, low)) = (block.split_at_mut(half), words.split_at(half));
+        for i in 0..half {
+            (xs[i], ys[i]) = stage(high[i], low[i], xs[i], ys[i]);
         }
     }
 }
@@ -174,22 +193,24 @@ fn make<T: Real>(law: Law, generator: &mut Generator<T>, words: &mut [u32], samp
 #[serde(deny_unknown_fields)]
 struct Position {
     law: Law,
-    generator: [u32; 4],
+    generator: Vec<u32>,
     used: usize,
 }
 
 impl Serialize for Draws<f64> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Position { law: self.law, generator: self.origin.0, used: self.used }.serialize(serializer)
+        let generator = self.origin.0.clone();
+        Position { law: self.law, generator, used: self.used }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Draws<f64> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Position { law, generator, used } = Position::deserialize(deserializer)?;
-        if generator == [0; 4] || used > BLOCK {
+        let generators = Generators(generator);
+        if !generators.are_sound() || used > Self::AHEAD {
             return Err(serde::de::Error::custom("no random stream has this position"));
         }
-        Ok(Self { used, ..Self::from_generator(0.0, Generator(generator), law) })
+        Ok(Self { used, ..Self::from_generators(0.0, generators, law) })
     }
 }

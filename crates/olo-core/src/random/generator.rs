@@ -1,4 +1,4 @@
-//! xoshiro128++ (Blackman and Vigna), one generator in each lane.
+//! xoshiro128++ (Blackman and Vigna), many generators side by side.
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -7,39 +7,76 @@ use super::{Batch, Purpose};
 use crate::Real;
 use crate::real::Words;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Generator<T: Real>(pub [T::Words; 4]);
+/// A stream of long points takes its words from this many generators in turn, so that a single
+/// trial can run them in SIMD too.
+pub const TEAM: usize = 8;
 
-/// The ChaCha8 stream of the seed and the purpose, at the four words of the batch's first trial.
-fn states<T>(batch: &Batch<T>, purpose: Purpose) -> ChaCha8Rng {
+/// The generators of a batch: four rows of state, with a column for each member of the team and
+/// each lane.
+#[derive(Clone, Debug)]
+pub struct Generators(pub Vec<u32>);
+
+/// The ChaCha8 stream of the seed, the purpose and the team's size, at the batch's first trial.
+fn states<T>(batch: &Batch<T>, purpose: Purpose, team: usize) -> ChaCha8Rng {
     let mut key = [0; 32];
     key[..8].copy_from_slice(&batch.seed.to_le_bytes());
-    key[8] = purpose as u8;
+    (key[8], key[9]) = (purpose as u8, team as u8 - 1);
     let mut chacha = ChaCha8Rng::from_seed(key);
-    chacha.set_word_pos(4 * u128::from(batch.first_trial));
+    chacha.set_word_pos(4 * team as u128 * u128::from(batch.first_trial));
     chacha
 }
 
-impl<T: Real> Generator<T> {
-    pub fn new(batch: Batch<T>, purpose: Purpose) -> Self {
-        let mut chacha = states(&batch, purpose);
-        let mut words = vec![0; 4 * T::LANES];
+impl Generators {
+    /// `team` generators for each trial: 1, or [`TEAM`].
+    pub fn new<T: Real>(batch: Batch<T>, purpose: Purpose, team: usize) -> Self {
+        let mut chacha = states(&batch, purpose, team);
+        let mut state = vec![0; 4 * team * T::LANES];
         for lane in 0..T::LANES {
-            (0..4).for_each(|word| words[word * T::LANES + lane] = chacha.next_u32());
+            for member in 0..team {
+                for row in state.chunks_exact_mut(team * T::LANES) {
+                    row[member * T::LANES + lane] = chacha.next_u32();
+                }
+            }
         }
-        Self(std::array::from_fn(|word| batch.zero.words(&words[word * T::LANES..])))
+        Self(state)
+    }
+
+    /// Whether one trial could have these generators. None ever reaches the state of all zeros.
+    pub fn are_sound(&self) -> bool {
+        let team = self.0.len() / 4;
+        [4, 4 * TEAM].contains(&self.0.len())
+            && (0..team).all(|member| self.0[member..].iter().step_by(team).any(|&word| word != 0))
     }
 
     /// Fills rows of one word for each lane.
     #[inline(always)]
-    pub fn fill(&mut self, words: &mut [u32]) {
-        let [mut a, mut b, mut c, mut d] = self.0;
-        for row in words.chunks_exact_mut(T::LANES) {
-            a.wrapping_add(d).rotate_left(7).wrapping_add(a).store(row);
+    pub fn fill<T: Real>(&mut self, zero: T, words: &mut [u32]) {
+        if self.0.len() == 4 * T::LANES {
+            self.run(T::LANES, 0, zero.words(), words);
+        } else if T::LANES == 1 {
+            self.run(TEAM, 0, [0; TEAM], words);
+        } else {
+            for member in 0..TEAM {
+                self.run(TEAM * T::LANES, member * T::LANES, zero.words(), words);
+            }
+        }
+    }
+
+    /// Runs as many of the `columns` as `model` holds, from `first` on.
+    #[inline(always)]
+    fn run<W: Words>(&mut self, columns: usize, first: usize, model: W, words: &mut [u32]) {
+        let state = &mut self.0[..4 * columns];
+        let [at_a, at_b, at_c, at_d] = [0, 1, 2, 3].map(|row| row * columns + first);
+        let (mut a, mut b) = (model.load(&state[at_a..]), model.load(&state[at_b..]));
+        let (mut c, mut d) = (model.load(&state[at_c..]), model.load(&state[at_d..]));
+        for row in words.chunks_exact_mut(columns) {
+            a.wrapping_add(d).rotate_left(7).wrapping_add(a).store(&mut row[first..]);
             let (ac, bd) = (c.xor(a), d.xor(b));
             (a, b, c, d) = (a.xor(bd), b.xor(ac), ac.xor(b.shift_left(9)), bd.rotate_left(11));
         }
-        self.0 = [a, b, c, d];
+        for (word, at) in [(a, at_a), (b, at_b), (c, at_c), (d, at_d)] {
+            word.store(&mut state[at..]);
+        }
     }
 }
 
@@ -50,11 +87,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_is_the_rand_projects_xoshiro() {
-        let batch = Batch::trial(11, 3);
-        let mut words = [0; 100];
-        Generator::new(batch, Purpose::Noise).fill(&mut words);
-        let mut reference = Xoshiro128PlusPlus::from_rng(&mut states(&batch, Purpose::Noise));
-        assert_eq!(words, [(); 100].map(|()| reference.next_u32()));
+    fn a_team_is_the_rand_projects_xoshiro_taken_in_turn() {
+        for team in [1, TEAM] {
+            let batch = Batch::trial(11, 3);
+            let (mut generators, mut words) = (Generators::new(batch, Purpose::Noise, team), [0; 96]);
+            words.chunks_mut(32).for_each(|words| generators.fill(0.0, words));
+            let mut seeds = states(&batch, Purpose::Noise, team);
+            let mut reference: Vec<_> =
+                (0..team).map(|_| Xoshiro128PlusPlus::from_rng(&mut seeds)).collect();
+            assert_eq!(words, std::array::from_fn(|i| reference[i % team].next_u32()));
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Seeded random streams: a function of the seed, the trial and the purpose, and of nothing else.
 //!
 //! ChaCha8, keyed by the seed and the purpose, gives each trial the state of a xoshiro128++
-//! generator. Nothing is ever rejected, so the trials of a batch stay in step.
+//! generator. From 128 coordinates on it has eight, taken in turn, which one trial can run in SIMD.
+//! Nothing is ever rejected, so the trials of a batch stay in step.
 //!
 //! Normals come from Box and Muller's transform in `f32`, widened. Their law is exactly symmetric,
 //! has variance 1 and kurtosis 3 to within 1e-7, and reaches 7.45 standard deviations. Directions
@@ -84,7 +85,12 @@ pub struct Normals<T: Real = f64>(Draws<T>);
 impl<T: Real> Normals<T> {
     /// The start of the stream.
     pub fn new(batch: Batch<T>, purpose: Purpose) -> Self {
-        Self(Draws::new(batch, purpose, Law::Normal))
+        Self::for_points(batch, purpose, 1)
+    }
+
+    /// The start of a stream that is tuned to fill points of this dimension.
+    pub fn for_points(batch: Batch<T>, purpose: Purpose, dimension: usize) -> Self {
+        Self(Draws::new(batch, purpose, Law::Normal, dimension))
     }
 
     /// The next number.
@@ -122,7 +128,7 @@ pub struct Uniforms<T: Real = f64>(Draws<T>);
 impl<T: Real> Uniforms<T> {
     /// The start of the stream.
     pub fn new(batch: Batch<T>, purpose: Purpose) -> Self {
-        Self(Draws::new(batch, purpose, Law::Integer))
+        Self(Draws::new(batch, purpose, Law::Integer, 1))
     }
 
     /// The next number.
@@ -142,7 +148,8 @@ pub struct Sphere<T: Real = f64>(Draws<T>);
 impl<T: Real> Sphere<T> {
     /// The start of a stream of points with `dimension` coordinates.
     pub fn new(batch: Batch<T>, purpose: Purpose, dimension: usize) -> Self {
-        Self(Draws::new(batch, purpose, if dimension == 2 { Law::Circle } else { Law::Normal }))
+        let law = if dimension == 2 { Law::Circle } else { Law::Normal };
+        Self(Draws::new(batch, purpose, law, dimension))
     }
 
     /// Writes the next point.

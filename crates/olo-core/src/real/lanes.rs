@@ -196,9 +196,8 @@ impl<S: Simd> Primitives for Lanes<S> {
     }
 
     #[inline(always)]
-    fn words(self, words: &[u32]) -> LaneWords<S> {
-        let n = S::u32s::LEN;
-        LaneWords(each!(r in [0, 1] => S::u32s::from_slice(self.simd(), &words[r * n..][..n])))
+    fn words(self) -> LaneWords<S> {
+        LaneWords([S::u32s::splat(self.simd(), 0); 2])
     }
 
     #[inline(always)]
@@ -229,6 +228,12 @@ impl<S: Simd> Words for LaneWords<S> {
     }
 
     #[inline(always)]
+    fn load(self, words: &[u32]) -> Self {
+        let (simd, n) = (self.0[0].token(), S::u32s::LEN);
+        Self(each!(r in [0, 1] => S::u32s::from_slice(simd, &words[r * n..][..n])))
+    }
+
+    #[inline(always)]
     fn store(self, words: &mut [u32]) {
         let n = S::u32s::LEN;
         self.0[0].store_slice(&mut words[..n]);
@@ -243,8 +248,8 @@ mod tests {
 
     #[inline(always)]
     fn last_coordinate<T: Real>(batch: Batch<T>) -> T {
-        let mut point = vec![batch.zero(); 77];
-        Sphere::new(batch, Purpose::Learner, 77).fill_unscaled(&mut point) * point[76]
+        let mut point = vec![batch.zero(); 777];
+        Sphere::new(batch, Purpose::Learner, 777).fill_unscaled(&mut point) * point[776]
     }
 
     /// Every x86 CPU has SSE2, so this runs a second width even where there is no AVX-512.

@@ -178,8 +178,8 @@ pub trait Primitives: Sized {
     /// One of `singles` in each lane.
     fn widen(self, singles: &[f32]) -> Self;
 
-    /// One of `words` in each lane.
-    fn words(self, words: &[u32]) -> Self::Words;
+    /// A zero word in each lane.
+    fn words(self) -> Self::Words;
 
     /// The same slice, if these numbers are plain.
     fn as_plain(numbers: &mut [Self]) -> Option<&mut [f64]>;
@@ -191,6 +191,7 @@ pub trait Words: Copy + Debug + Send + Sync {
     fn xor(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
     fn rotate_left(self, bits: u32) -> Self;
+    fn load(self, words: &[u32]) -> Self;
     fn store(self, words: &mut [u32]);
 }
 

@@ -1,5 +1,7 @@
 //! One trial: `f64` as a [`Real`].
 
+use std::array::from_fn;
+
 use super::{Lift, MANTISSA_BITS, Primitives, Real, TWO_TO_52, Words};
 
 impl Lift<f64> for f64 {
@@ -87,7 +89,7 @@ impl Real for f64 {
 }
 
 impl Primitives for f64 {
-    type Words = u32;
+    type Words = [u32; 1];
 
     #[inline(always)]
     fn low_bits_as_exponent(self) -> f64 {
@@ -107,8 +109,8 @@ impl Primitives for f64 {
     }
 
     #[inline(always)]
-    fn words(self, words: &[u32]) -> u32 {
-        words[0]
+    fn words(self) -> [u32; 1] {
+        [0]
     }
 
     #[inline(always)]
@@ -117,29 +119,36 @@ impl Primitives for f64 {
     }
 }
 
-impl Words for u32 {
+/// The words of one trial's generators. The compiler puts a team of them into one register.
+impl<const N: usize> Words for [u32; N] {
     #[inline(always)]
-    fn wrapping_add(self, other: u32) -> u32 {
-        u32::wrapping_add(self, other)
+    fn wrapping_add(self, other: Self) -> Self {
+        from_fn(|i| self[i].wrapping_add(other[i]))
     }
 
     #[inline(always)]
-    fn xor(self, other: u32) -> u32 {
-        self ^ other
+    fn xor(self, other: Self) -> Self {
+        from_fn(|i| self[i] ^ other[i])
     }
 
     #[inline(always)]
-    fn shift_left(self, bits: u32) -> u32 {
-        self << bits
+    fn shift_left(self, bits: u32) -> Self {
+        from_fn(|i| self[i] << bits)
     }
 
     #[inline(always)]
-    fn rotate_left(self, bits: u32) -> u32 {
-        u32::rotate_left(self, bits)
+    fn rotate_left(self, bits: u32) -> Self {
+        from_fn(|i| self[i].rotate_left(bits))
+    }
+
+    #[inline(always)]
+    fn load(mut self, words: &[u32]) -> Self {
+        self.copy_from_slice(&words[..N]);
+        self
     }
 
     #[inline(always)]
     fn store(self, words: &mut [u32]) {
-        words[0] = self;
+        words[..N].copy_from_slice(&self);
     }
 }

@@ -68,14 +68,14 @@ impl Course {
     }
 
     /// Follows the part of the drift that all trials share.
-    pub fn cursor(&self) -> Cursor<'_> {
-        Cursor::new(&self.path)
+    pub fn cursor<T: Real>(&self, zero: T) -> Cursor<'_, T> {
+        Cursor::new(&self.path, zero)
     }
 
     /// Follows the whole drift for a batch of trials.
     pub fn tracker<T: Real>(&self, batch: Batch<T>) -> Tracker<'_, T> {
         let fugitive = self.flight.as_ref().map(|flight| Fugitive::new(flight, batch));
-        Tracker { cursor: self.cursor(), fugitive, z: vec![batch.zero(); self.dimension] }
+        Tracker { cursor: self.cursor(batch.zero()), fugitive, z: vec![batch.zero(); self.dimension] }
     }
 }
 
@@ -158,7 +158,7 @@ fn feasible(start: &Option<Vec<f64>>, setting: &Setting) -> Result<Vec<f64>, Inv
 
 /// Follows any drift, and writes out `z = x - u_t` for a loss that wants a slice.
 pub struct Tracker<'a, T> {
-    cursor: Cursor<'a>,
+    cursor: Cursor<'a, T>,
     fugitive: Option<Fugitive<'a, T>>,
     z: Vec<T>,
 }

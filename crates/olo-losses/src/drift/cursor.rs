@@ -1,4 +1,7 @@
-//! The current point of a path, as `p a + q b`, so that it need not be written to memory.
+//! The current point of a path, as `p a + q b`.
+//!
+//! One trial works it out on demand, which saves a pass over memory. A batch has it written out once
+//! in a round, and shares it among its lanes and queries.
 
 use std::borrow::Cow;
 
@@ -9,7 +12,9 @@ use super::ellipse::{PHASES, Phases};
 use super::path::Path;
 use super::walk::Walker;
 
-pub struct Cursor<'a> {
+pub struct Cursor<'a, T> {
+    zero: T,
+    written: Vec<f64>,
     path: &'a Path,
     weights: [f64; 2],
     a: Cow<'a, [f64]>,
@@ -20,9 +25,9 @@ pub struct Cursor<'a> {
     walker: Option<Box<Walker<'a>>>,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a, T: Real> Cursor<'a, T> {
     /// A cursor at round 1.
-    pub fn new(path: &'a Path) -> Self {
+    pub fn new(path: &'a Path, zero: T) -> Self {
         let (a, b) = match path {
             Path::Points(path) => (&path.points[0], &path.points[0]),
             Path::Stairs(path) => (&path.direction, &path.direction),
@@ -30,7 +35,8 @@ impl<'a> Cursor<'a> {
             Path::Walk(path) => (&path.start, &path.start),
         };
         let (a, weights) = (Cow::from(a), [1.0, 0.0]);
-        let mut cursor = Self { path, weights, a, b, good_until: 0, phases: None, walker: None };
+        let written = vec![0.0; if T::LANES == 1 { 0 } else { b.len() }];
+        let mut cursor = Self { zero, written, path, weights, a, b, good_until: 0, phases: None, walker: None };
         cursor.advance(1);
         cursor
     }
@@ -38,13 +44,29 @@ impl<'a> Cursor<'a> {
     /// Moves on to `round`.
     #[inline(always)]
     pub fn advance(&mut self, round: u64) {
-        if round > self.good_until {
+        let renews = round > self.good_until;
+        if renews {
             self.renew(round);
         }
         if let Some(phases) = &self.phases {
             let j = (round.wrapping_sub(1) % PHASES as u64) as usize;
             self.weights = [phases[0][j], phases[1][j]];
         }
+        if T::LANES > 1 && (renews || self.phases.is_some()) {
+            self.write_out();
+        }
+    }
+
+    #[inline(always)]
+    fn write_out(&mut self) {
+        self.zero.enter(
+            #[inline(always)]
+            || {
+                for ((u, &a), &b) in self.written.iter_mut().zip(&*self.a).zip(self.b) {
+                    *u = combine(self.weights, a, b);
+                }
+            },
+        );
     }
 
     #[inline(never)]
@@ -77,8 +99,9 @@ impl<'a> Cursor<'a> {
 
     /// `x - u_t`.
     #[inline(always)]
-    pub fn shift<'x, T: Real>(&'x self, x: &'x [T]) -> Shifted<'x, T> {
-        Shifted { x, weights: self.weights, a: &self.a[..x.len()], b: &self.b[..x.len()] }
+    pub fn shift<'x>(&'x self, x: &'x [T]) -> Shifted<'x, T> {
+        let (a, b) = if T::LANES == 1 { (&*self.a, self.b) } else { (&*self.written, &*self.written) };
+        Shifted { x, weights: self.weights, a: &a[..x.len()], b: &b[..x.len()] }
     }
 
     /// `u_t`.
@@ -92,7 +115,7 @@ fn combine([p, q]: [f64; 2], a: f64, b: f64) -> f64 {
     p.mul_add(a, q * b)
 }
 
-/// `x - (p a + q b)`, worked out on demand.
+/// `x - (p a + q b)`, or for a batch `x - a`, worked out on demand.
 #[derive(Clone, Copy)]
 pub struct Shifted<'a, T> {
     x: &'a [T],
@@ -111,7 +134,7 @@ impl<T: Real> Vector for Shifted<'_, T> {
 
     #[inline(always)]
     fn at(self, i: usize) -> T {
-        self.x[i] - combine(self.weights, self.a[i], self.b[i])
+        self.x[i] - if T::LANES == 1 { combine(self.weights, self.a[i], self.b[i]) } else { self.a[i] }
     }
 
     #[inline(always)]

@@ -25,7 +25,7 @@ impl Loss for GemanMcClure {
         #[inline(always)]
         fn add_term<T: Real>(sum: T, z: T, square: T) -> (T, T) {
             let inverse = (square + 1.0).recip();
-            (square.mul_add(inverse, sum), (z + z) * inverse * inverse)
+            (square.mul_add(inverse, sum), z * inverse * (inverse + inverse))
         }
 
         let evaluation = shape::separable(
