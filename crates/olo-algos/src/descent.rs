@@ -127,8 +127,7 @@ where
 
         let Stored { format, round, iterate, set, estimator, rule } =
             Stored::deserialize(deserializer)?;
-        let learner =
-            Self { format, round, iterate, set, estimator, rule };
+        let learner = Self { format, round, iterate, set, estimator, rule };
         learner.check().map_err(serde::de::Error::custom)?;
         Ok(learner)
     }

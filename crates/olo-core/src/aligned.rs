@@ -11,14 +11,14 @@ use serde::{Deserialize, Serialize};
 /// A load waits for an earlier store whose address has the same lowest 12 bits. Between two slices
 /// that both start on a page, only coordinates that are far apart look alike in that way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "Vec<T>")]
+#[serde(from = "Vec<T>", bound(deserialize = "T: Clone + Deserialize<'de>"))]
 pub struct Aligned<T>(AVec<T, RuntimeAlign>);
 
-impl<T> From<Vec<T>> for Aligned<T> {
+impl<T: Clone> From<Vec<T>> for Aligned<T> {
     fn from(items: Vec<T>) -> Self {
         const PAGE: usize = 4096;
         let alignment = if size_of_val(&items[..]) >= PAGE { PAGE } else { CACHELINE_ALIGN };
-        Self(AVec::from_iter(alignment, items))
+        Self(AVec::from_slice(alignment, &items))
     }
 }
 

@@ -70,7 +70,9 @@ impl<T: Real> Source<T> {
         let deviation = size / (dimension as f64).sqrt();
         match law {
             _ if size == 0.0 => Self::Silent,
-            NoiseLaw::Gaussian => Self::Gaussian(Normals::for_points(batch, Purpose::Noise, dimension), deviation),
+            NoiseLaw::Gaussian => {
+                Self::Gaussian(Normals::for_points(batch, Purpose::Noise, dimension), deviation)
+            }
             NoiseLaw::Sphere => Self::Sphere(
                 Sphere::new(batch, Purpose::Noise, dimension),
                 size,

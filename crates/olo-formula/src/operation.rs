@@ -145,7 +145,10 @@ impl Binary {
             Self::Add => a + b,
             Self::Subtract => a - b,
             Self::Multiply => a * b,
-            Self::Chain => T::select(a.equals(0.0) | b.equals(0.0), a.splat(0.0), a * b),
+            Self::Chain => {
+                let (product, has_zero) = (a * b, a.equals(0.0) | b.equals(0.0));
+                T::select(has_zero & !product.equals(product), a.splat(0.0), product)
+            }
             Self::Divide => a / b,
             Self::Power => {
                 let mut power = a;

@@ -90,7 +90,8 @@ mod tests {
     fn a_team_is_the_rand_projects_xoshiro_taken_in_turn() {
         for team in [1, TEAM] {
             let batch = Batch::trial(11, 3);
-            let (mut generators, mut words) = (Generators::new(batch, Purpose::Noise, team), [0; 96]);
+            let (mut generators, mut words) =
+                (Generators::new(batch, Purpose::Noise, team), [0; 96]);
             words.chunks_mut(32).for_each(|words| generators.fill(0.0, words));
             let mut seeds = states(&batch, Purpose::Noise, team);
             let mut reference: Vec<_> =

@@ -12,6 +12,22 @@ use crate::operation::{Binary, Unary};
 /// The values of the slower paces, in the order of [`Pace`].
 pub type KeptValues<'a> = [&'a [f64]; 3];
 
+/// How a run forms the products of the chain rule.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Products {
+    /// As [`Binary::Chain`] says.
+    Careful,
+    /// By multiplying, which is twice as fast and gives either the same bits or NaN.
+    Plain,
+}
+
+impl Products {
+    #[inline(always)]
+    fn of<T: Real>(self, a: T, b: T) -> T {
+        if self == Self::Plain { a * b } else { Binary::Chain.apply(a, b) }
+    }
+}
+
 /// A program and its working memory.
 #[derive(Clone, Debug)]
 pub struct Machine<'a, T> {
@@ -61,7 +77,13 @@ impl<'a, T: Real> Machine<'a, T> {
 
     /// Fills `output`, and returns the program's value if it has one.
     #[inline(never)]
-    pub fn run(&mut self, input: &[T], kept: &KeptValues, output: &mut [T]) -> T {
+    pub fn run(
+        &mut self,
+        input: &[T],
+        kept: &KeptValues,
+        output: &mut [T],
+        products: Products,
+    ) -> T {
         self.zero.enter(
             #[inline(always)]
             || {
@@ -74,7 +96,7 @@ impl<'a, T: Real> Machine<'a, T> {
                         let count = Self::TILE.min(end - first);
                         let tile = Tile { input, first, count, opens: first == pass.terms.first };
                         for instruction in &pass.instructions {
-                            self.execute(instruction, tile, kept, output);
+                            self.execute(instruction, tile, kept, output, products);
                         }
                         first += count;
                     }
@@ -95,6 +117,7 @@ impl<'a, T: Real> Machine<'a, T> {
         tile: Tile<T>,
         kept: &KeptValues,
         output: &mut [T],
+        products: Products,
     ) {
         let Tile { input, first, count, opens } = tile;
         match *instruction {
@@ -120,6 +143,8 @@ impl<'a, T: Real> Machine<'a, T> {
                 self.cells[cell] = out;
             }
             Instruction::Binary(cell, operator, operands) => {
+                let plain = (operator, products) == (Binary::Chain, Products::Plain);
+                let operator = if plain { Binary::Multiply } else { operator };
                 let mut out = take(&mut self.cells[cell]);
                 tile::combine(operator, tile.read_both(&self.cells, operands), &mut out[..count]);
                 self.cells[cell] = out;
@@ -133,30 +158,32 @@ impl<'a, T: Real> Machine<'a, T> {
                 let so_far = if opens { self.zero } else { self.cells[cell][0] };
                 self.cells[cell][0] = tile::dot(so_far, tile.read_both(&self.cells, operands));
             }
-            Instruction::Store(place @ Place { stride: 0 | 1, .. }, operands) => {
-                let out = &mut output[place.at(first)..][..count];
-                tile::combine(Binary::Chain, tile.read_both(&self.cells, operands), out);
-            }
+            Instruction::Store(place @ Place { stride: 0 | 1, .. }, operands) => zip(
+                tile.read_both(&self.cells, operands),
+                &mut output[place.at(first)..][..count],
+                #[inline(always)]
+                |_, a, b| products.of(a, b),
+            ),
             Instruction::StoreScaled(place, operands, scale) => {
                 let scale = tile.read(&self.cells, scale)[0];
                 zip(
                     tile.read_both(&self.cells, operands),
                     &mut output[place.at(first)..][..count],
                     #[inline(always)]
-                    |_, a, b| Binary::Chain.apply(Binary::Chain.apply(a, b), scale),
+                    |_, a, b| products.of(products.of(a, b), scale),
                 );
             }
             Instruction::Accumulate(place @ Place { stride: 0 | 1, .. }, operands) => zip(
                 tile.read_both(&self.cells, operands),
                 &mut output[place.at(first)..][..count],
                 #[inline(always)]
-                |out, a, b| out + Binary::Chain.apply(a, b),
+                |out, a, b| out + products.of(a, b),
             ),
             Instruction::Store(place, operands) | Instruction::Accumulate(place, operands) => {
                 let adds = matches!(instruction, Instruction::Accumulate(..));
                 let [a, b] = tile.read_both(&self.cells, operands);
                 for k in 0..count {
-                    let share = Binary::Chain.apply(a[k.min(a.len() - 1)], b[k.min(b.len() - 1)]);
+                    let share = products.of(a[k.min(a.len() - 1)], b[k.min(b.len() - 1)]);
                     let out = &mut output[place.at(first + k)];
                     *out = if adds { *out + share } else { share };
                 }

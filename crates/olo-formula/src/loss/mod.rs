@@ -12,11 +12,12 @@ mod program;
 mod slope;
 mod tile;
 
-use olo_core::{Real, Width};
+use olo_core::{Evaluation, Real, Width, vector};
 
 use crate::{FormulaError, Mistake};
 use graph::{Graph, Pace, Place, Terms};
 use machine::Machine;
+use machine::Products::{Careful, Plain};
 use program::{Layout, Output, Program, compile};
 
 /// The most numbers that are kept between queries: a gigabyte.
@@ -77,7 +78,8 @@ impl Loss {
         let (mut fixed, kept) = (vec![0.0; fixed_length], [&constants[..], &[], &[]]);
         if fixed_length > 0 {
             let indices: Vec<f64> = (1..=dimension).map(|i| i as f64).collect();
-            Machine::new(&once, 0.0, dimension, width, kept).run(&indices, &kept, &mut fixed);
+            Machine::new(&once, 0.0, dimension, width, kept)
+                .run(&indices, &kept, &mut fixed, Careful);
         }
         Ok(Self { dimension, width, constants, fixed, round_length, round, value, gradient })
     }
@@ -142,7 +144,7 @@ impl<T: Real> Evaluator<'_, T> {
     #[inline]
     pub fn set_round(&mut self, round: u64) {
         if self.loss.depends_on_round() {
-            self.round.run(&[round as f64], &self.loss.kept(&[]), &mut self.round_values);
+            self.round.run(&[round as f64], &self.loss.kept(&[]), &mut self.round_values, Careful);
             let kept = self.loss.kept(&self.round_values);
             self.value.import(kept, Pace::Round);
             self.gradient.import(kept, Pace::Round);
@@ -153,13 +155,32 @@ impl<T: Real> Evaluator<'_, T> {
     #[inline(always)]
     pub fn value(&mut self, x: &[T]) -> T {
         assert_eq!(x.len(), self.loss.dimension);
-        self.value.run(x, &self.loss.kept(&self.round_values), &mut [])
+        self.value.run(x, &self.loss.kept(&self.round_values), &mut [], Careful)
     }
 
     /// Returns the loss at `x`, and writes its gradient.
     #[inline(always)]
     pub fn value_and_gradient(&mut self, x: &[T], gradient: &mut [T]) -> T {
+        self.evaluate(x, gradient).value
+    }
+
+    /// Writes the gradient at `x`, and returns the loss and the gradient's squared norm.
+    pub fn evaluate(&mut self, x: &[T], gradient: &mut [T]) -> Evaluation<T> {
         assert_eq!([x.len(), gradient.len()], [self.loss.dimension; 2]);
-        self.gradient.run(x, &self.loss.kept(&self.round_values), gradient)
+        let kept = self.loss.kept(&self.round_values);
+        x[0].enter(
+            #[inline(always)]
+            || {
+                let mut products = Plain;
+                loop {
+                    let value = self.gradient.run(x, &kept, gradient, products);
+                    let squared_gradient = vector::squared_norm(&*gradient);
+                    if products == Careful || !T::any(!squared_gradient.equals(squared_gradient)) {
+                        return Evaluation { value, squared_gradient };
+                    }
+                    products = Careful;
+                }
+            },
+        )
     }
 }

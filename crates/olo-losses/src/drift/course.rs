@@ -75,7 +75,11 @@ impl Course {
     /// Follows the whole drift for a batch of trials.
     pub fn tracker<T: Real>(&self, batch: Batch<T>) -> Tracker<'_, T> {
         let fugitive = self.flight.as_ref().map(|flight| Fugitive::new(flight, batch));
-        Tracker { cursor: self.cursor(batch.zero()), fugitive, z: vec![batch.zero(); self.dimension] }
+        Tracker {
+            cursor: self.cursor(batch.zero()),
+            fugitive,
+            z: vec![batch.zero(); self.dimension],
+        }
     }
 }
 

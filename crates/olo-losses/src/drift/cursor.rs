@@ -1,7 +1,7 @@
 //! The current point of a path, as `p a + q b`.
 //!
-//! One trial works it out on demand, which saves a pass over memory. A batch has it written out once
-//! in a round, and shares it among its lanes and queries.
+//! One trial works it out on demand, which saves a pass over memory. A batch has it written out
+//! once, and shares it among its lanes and queries.
 
 use std::borrow::Cow;
 
@@ -12,9 +12,11 @@ use super::ellipse::{PHASES, Phases};
 use super::path::Path;
 use super::walk::Walker;
 
+/// The most coordinates that a batch writes out at once, unless one point has more.
+const WRITTEN_AHEAD: usize = 256;
+
 pub struct Cursor<'a, T> {
     zero: T,
-    written: Vec<f64>,
     path: &'a Path,
     weights: [f64; 2],
     a: Cow<'a, [f64]>,
@@ -23,6 +25,11 @@ pub struct Cursor<'a, T> {
     good_until: u64,
     phases: Option<Box<Phases>>,
     walker: Option<Box<Walker<'a>>>,
+    /// For a batch, the points of some rounds up to `written_until`, the last one first.
+    written: Vec<f64>,
+    written_until: u64,
+    /// Where the current point starts in `written`.
+    offset: usize,
 }
 
 impl<'a, T: Real> Cursor<'a, T> {
@@ -34,9 +41,19 @@ impl<'a, T: Real> Cursor<'a, T> {
             Path::Ellipse(path) => (&path.axes[0], &path.axes[1]),
             Path::Walk(path) => (&path.start, &path.start),
         };
-        let (a, weights) = (Cow::from(a), [1.0, 0.0]);
-        let written = vec![0.0; if T::LANES == 1 { 0 } else { b.len() }];
-        let mut cursor = Self { zero, written, path, weights, a, b, good_until: 0, phases: None, walker: None };
+        let mut cursor = Self {
+            zero,
+            path,
+            weights: [1.0, 0.0],
+            a: a.into(),
+            b,
+            good_until: 0,
+            phases: None,
+            walker: None,
+            written: vec![0.0; if T::LANES == 1 { 0 } else { b.len().max(WRITTEN_AHEAD) }],
+            written_until: 0,
+            offset: 0,
+        };
         cursor.advance(1);
         cursor
     }
@@ -44,26 +61,36 @@ impl<'a, T: Real> Cursor<'a, T> {
     /// Moves on to `round`.
     #[inline(always)]
     pub fn advance(&mut self, round: u64) {
-        let renews = round > self.good_until;
-        if renews {
+        if round > self.good_until {
             self.renew(round);
         }
-        if let Some(phases) = &self.phases {
-            let j = (round.wrapping_sub(1) % PHASES as u64) as usize;
-            self.weights = [phases[0][j], phases[1][j]];
+        if T::LANES > 1 && round > self.written_until {
+            self.write_from(round);
         }
-        if T::LANES > 1 && (renews || self.phases.is_some()) {
-            self.write_out();
+        if let Some(phases) = &self.phases {
+            self.weights = weights_in(phases, round);
+            self.offset = self.written_until.saturating_sub(round) as usize * self.b.len();
         }
     }
 
-    #[inline(always)]
-    fn write_out(&mut self) {
+    #[inline(never)]
+    fn write_from(&mut self, round: u64) {
+        let points = self.written.chunks_exact_mut(self.b.len());
+        let (a, b, phases, weights) = (&*self.a, self.b, self.phases.as_deref(), self.weights);
+        // Without phases the point rests until it is renewed.
+        let last = match phases {
+            Some(_) => self.good_until.min(round + points.len() as u64 - 1),
+            None => round,
+        };
+        self.written_until = if phases.is_some() { last } else { self.good_until };
         self.zero.enter(
             #[inline(always)]
-            || {
-                for ((u, &a), &b) in self.written.iter_mut().zip(&*self.a).zip(self.b) {
-                    *u = combine(self.weights, a, b);
+            move || {
+                for (point, round) in points.zip((round..last + 1).rev()) {
+                    let weights = phases.map_or(weights, |phases| weights_in(phases, round));
+                    for ((u, &a), &b) in point.iter_mut().zip(a).zip(b) {
+                        *u = combine(weights, a, b);
+                    }
                 }
             },
         );
@@ -100,7 +127,8 @@ impl<'a, T: Real> Cursor<'a, T> {
     /// `x - u_t`.
     #[inline(always)]
     pub fn shift<'x>(&'x self, x: &'x [T]) -> Shifted<'x, T> {
-        let (a, b) = if T::LANES == 1 { (&*self.a, self.b) } else { (&*self.written, &*self.written) };
+        let written = &self.written[if T::LANES == 1 { 0 } else { self.offset }..];
+        let (a, b) = if T::LANES == 1 { (&*self.a, self.b) } else { (written, written) };
         Shifted { x, weights: self.weights, a: &a[..x.len()], b: &b[..x.len()] }
     }
 
@@ -108,6 +136,12 @@ impl<'a, T: Real> Cursor<'a, T> {
     pub fn position(&self) -> Vec<f64> {
         self.a.iter().zip(self.b).map(|(&a, &b)| combine(self.weights, a, b)).collect()
     }
+}
+
+#[inline(always)]
+fn weights_in([cosines, sines]: &Phases, round: u64) -> [f64; 2] {
+    let j = (round.wrapping_sub(1) % PHASES as u64) as usize;
+    [cosines[j], sines[j]]
 }
 
 #[inline(always)]
@@ -134,7 +168,8 @@ impl<T: Real> Vector for Shifted<'_, T> {
 
     #[inline(always)]
     fn at(self, i: usize) -> T {
-        self.x[i] - if T::LANES == 1 { combine(self.weights, self.a[i], self.b[i]) } else { self.a[i] }
+        self.x[i]
+            - if T::LANES == 1 { combine(self.weights, self.a[i], self.b[i]) } else { self.a[i] }
     }
 
     #[inline(always)]

@@ -57,10 +57,16 @@ impl Ellipse {
     pub fn phases(&self, rounds: f64, [cosines, sines]: &mut Phases) {
         let (sine, cosine) = libm::sincos(self.angle(rounds));
         let [by_cosine, by_sine] = &*self.rotations;
-        for j in 0..PHASES {
-            cosines[j] = cosine * by_cosine[j] - sine * by_sine[j];
-            sines[j] = sine * by_cosine[j] + cosine * by_sine[j];
-        }
+        0.0.enter(
+            #[inline(always)]
+            move || {
+                for j in 0..PHASES {
+                    let (by_cosine, by_sine) = (by_cosine[j], by_sine[j]);
+                    cosines[j] = cosine * by_cosine - sine * by_sine;
+                    sines[j] = sine * by_cosine + cosine * by_sine;
+                }
+            },
+        );
     }
 
     /// The point at `angle`, pushed out from the origin by the factor `stretch`.

@@ -147,14 +147,7 @@ impl<T: Real> Sequence<T> for Rounds<'_, T> {
     }
 
     fn evaluate(&mut self, x: &[T], gradient: Option<&mut [T]>) -> Evaluation<T> {
-        let gradient = gradient.unwrap_or(&mut self.spare_gradient);
-        x[0].enter(
-            #[inline(always)]
-            || {
-                let value = self.evaluator.value_and_gradient(x, gradient);
-                Evaluation { value, squared_gradient: vector::squared_norm(&*gradient) }
-            },
-        )
+        self.evaluator.evaluate(x, gradient.unwrap_or(&mut self.spare_gradient))
     }
 
     fn value(&mut self, x: &[T]) -> T {

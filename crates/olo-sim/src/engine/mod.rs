@@ -93,7 +93,8 @@ fn fastest(cell: &Cell, trials: u64, widths: &[Width]) -> Width {
     let delay = cell.entrant.parameters.get("delay").map_or(0, |&delay| delay as usize);
     let kept = cell.arena.dimension * (1 + delay + cell.arena.window.unwrap_or(0));
     // A long point fills the registers by itself, and a batch of them would overflow the caches.
-    if trials <= 2 || kept > 1 << 15 {
+    let few = if cell.arena.dimension >= 256 { 7 } else { 2 };
+    if trials <= few || kept > 1 << 15 {
         return Width::Single;
     }
     let holds_all = widths.iter().find(|width| width.lanes() as u64 >= trials);

@@ -1,14 +1,12 @@
-//! Sums over the coordinates of a point, in an order that depends on the length alone.
-//!
-//! A short sum runs left to right. A long one is dealt into 16 partial sums, which lets a single
-//! trial use SIMD along its coordinates and still get the bits that it has in a batch.
+//! Arithmetic on the coordinates of a point, with the same bits for one trial and in a batch.
+
+mod sweep;
 
 use std::cell::RefCell;
-use std::hint::{black_box, cold_path};
+use std::hint::cold_path;
 
 use crate::Real;
-
-const PARTIAL_SUMS: usize = 16;
+pub use sweep::sweep;
 
 /// Coordinates that can be read in any order: a slice, or something computed from slices on demand.
 pub trait Vector: Copy {
@@ -87,92 +85,6 @@ impl<T: Real> Vector for Difference<'_, T> {
     }
 }
 
-/// One pass that forms `N` sums and rewrites `out`, if there is one:
-/// `(sums, out[i]) = visit(sums, input[i], out[i])` for each `i`, where `visit` only adds to `sums`.
-#[inline(always)]
-pub fn sweep<T: Real, V: Vector, const N: usize>(
-    zero: T,
-    input: V,
-    out: Option<&mut [T]>,
-    visit: impl Fn([T; N], V::Item, T) -> ([T; N], T),
-) -> [T; N] {
-    let dimension = input.dimension();
-    let input = input.part(0, dimension);
-    let writes = out.is_some();
-    let out = match out {
-        Some(out) => &mut out[..dimension],
-        None => &mut [],
-    };
-    macro_rules! visit {
-        ($sums:expr, $i:expr) => {{
-            let (sums, written) = visit($sums, input.at($i), if writes { out[$i] } else { zero });
-            if writes {
-                out[$i] = written;
-            }
-            sums
-        }};
-    }
-
-    let mut totals = [zero; N];
-    if dimension == 2 {
-        // The plane is common, and a pair that is stored at once can be loaded at once without a stall.
-        let old = if writes { [out[0], out[1]] } else { [zero; 2] };
-        let (totals, first) = visit(totals, input.at(0), old[0]);
-        let (totals, second) = visit(totals, input.at(1), old[1]);
-        if writes {
-            out.copy_from_slice(&[first, second]);
-        }
-        return totals;
-    }
-    let dealt = if dimension < 2 * PARTIAL_SUMS { 0 } else { dimension - dimension % PARTIAL_SUMS };
-    if dealt > 0 && T::LANES == 1 {
-        let mut partial = [[zero; PARTIAL_SUMS]; N];
-        for start in (0..dealt / PARTIAL_SUMS).map(|row| row * PARTIAL_SUMS) {
-            let row = input.part(start, PARTIAL_SUMS);
-            let mut written = [zero; PARTIAL_SUMS];
-            if writes {
-                written.copy_from_slice(&out[start..][..PARTIAL_SUMS]);
-            }
-            for j in 0..PARTIAL_SUMS {
-                let mut sums = [zero; N];
-                (0..N).for_each(|n| sums[n] = partial[n][j]);
-                (sums, written[j]) = visit(sums, row.at(j), written[j]);
-                (0..N).for_each(|n| partial[n][j] = sums[n]);
-            }
-            if writes {
-                out[start..][..PARTIAL_SUMS].copy_from_slice(&written);
-            }
-        }
-        // The compiler vectorises the loop above only if it has to store whole arrays.
-        for (total, partial) in totals.iter_mut().zip(black_box(partial)) {
-            partial.into_iter().for_each(|sum| *total += sum);
-        }
-    } else if dealt > 0 {
-        // A batch has registers for two running sums.
-        let at_once = if N == 1 { 2 } else { 1 };
-        for first in (0..PARTIAL_SUMS / at_once).map(|group| group * at_once) {
-            let (mut partial, mut i) = ([[zero; N]; 2], first);
-            while i < dealt.min(dimension - (at_once - 1)) {
-                partial[0] = visit!(partial[0], i);
-                if at_once == 2 {
-                    partial[1] = visit!(partial[1], i + 1);
-                }
-                i += PARTIAL_SUMS;
-            }
-            for sums in &partial[..at_once] {
-                for n in 0..N {
-                    totals[n] += sums[n];
-                }
-            }
-        }
-    }
-    #[allow(clippy::needless_range_loop, reason = "`out` is empty when nothing is written")]
-    for i in dealt..dimension {
-        totals = visit!(totals, i);
-    }
-    totals
-}
-
 /// The sum that `add(sum, input[i])` builds up from `zero`.
 #[inline(always)]
 pub fn sum<T: Real, V: Vector>(zero: T, input: V, add: impl Fn(T, V::Item) -> T) -> T {
@@ -201,7 +113,8 @@ pub fn dot<T: Real>(a: impl Vector<Item = T>, b: impl Vector<Item = T>) -> T {
 #[inline(always)]
 pub fn squared_norm<T: Real>(v: impl Vector<Item = T>) -> T {
     sum(
-        v.at(0).splat(0.0),
+        // Adding to this zero changes nothing at all, so the first addition is compiled away.
+        v.at(0).splat(-0.0),
         v,
         #[inline(always)]
         |sum, v| v.mul_add(v, sum),
@@ -247,7 +160,9 @@ pub fn rescaling<T: Real>(squared_norm: T) -> Option<T> {
 /// `x += factor v`.
 #[inline(always)]
 pub fn add_scaled<T: Real>(x: &mut [T], factor: T, v: &[T]) {
-    for (x, &v) in x.iter_mut().zip(v).rev() {
+    let mut pairs = x.iter_mut().zip(v);
+    // A batch overflows the cache early, and the end of `v` is what is still there.
+    while let Some((x, &v)) = if T::LANES == 1 { pairs.next() } else { pairs.next_back() } {
         *x = factor.mul_add(v, *x);
     }
 }
