@@ -31,8 +31,8 @@ pub mod vector;
 mod version;
 mod window;
 
-pub use constants::{Constant, Constants, MissingConstant, ROUNDING};
 pub use aligned::Aligned;
+pub use constants::{Constant, Constants, MissingConstant, ROUNDING};
 pub use noise::{Noise, NoiseLaw};
 pub use oracle::{BudgetSpent, Oracle};
 pub use parameter::InvalidParameter;

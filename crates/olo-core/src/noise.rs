@@ -89,6 +89,17 @@ impl<T: Real> Source<T> {
         }
     }
 
+    /// [`perturb`](Self::perturb) for one number, which stays in registers if there is no noise.
+    #[inline(always)]
+    pub fn perturbed(&mut self, value: T) -> T {
+        if matches!(self, Self::Silent) {
+            return value;
+        }
+        let mut reading = [value];
+        self.add_to(&mut reading);
+        reading[0]
+    }
+
     /// Out of line, so that the samplers are compiled once and not into every learner's loop.
     #[inline(never)]
     fn add_to(&mut self, feedback: &mut [T]) {

@@ -138,9 +138,8 @@ impl<'a, T: Real> Oracle<'a, T> {
     #[inline(always)]
     pub fn value(&mut self, x: &[T]) -> Result<T, BudgetSpent> {
         self.spend()?;
-        let mut reading = [self.play(x)];
-        self.value_noise.perturb(&mut reading);
-        Ok(reading[0])
+        let value = self.play(x);
+        Ok(self.value_noise.perturbed(value))
     }
 
     /// Plays `x` and returns the gradient there.

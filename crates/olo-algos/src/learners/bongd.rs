@@ -82,7 +82,9 @@ impl<T: Real> Estimator<T> for SignEstimator<T> {
     #[inline(always)]
     fn observe<'a>(&'a mut self, &value: &'a T) -> Option<Direction<'a, T>> {
         let rise = self.pair.rise(value)?;
-        Some(self.pair.probe.along(rise.sign() * self.length))
+        // The sign arrives last, so it is applied last.
+        let Direction { scale, vector } = self.pair.probe.along(rise.splat(self.length));
+        Some(Direction { scale: scale * rise.sign(), vector })
     }
 
     fn amplification(&self) -> f64 {

@@ -177,21 +177,21 @@ impl<T: Real> Probe<T> {
     pub fn aim(&mut self, iterate: &[T], set: &impl Set, round: u64) {
         self.radius = self.next_radius;
         self.next_radius = self.probing.radius.at(round + 1).at_most(self.largest_radius);
-        self.scale = match &mut self.stream {
+        match &mut self.stream {
             Stream::Sphere(sphere) if self.freedom == self.unscaled.len() => {
-                sphere.fill_unscaled(&mut self.unscaled)
+                self.scale = sphere.fill_unscaled(&mut self.unscaled);
             }
             _ => self.draw_unusual(set),
-        };
+        }
         let (factor, feasible) =
             (self.scale * self.radius, self.probing.probes == Probes::Feasible);
         place(&mut self.point, iterate, factor, &self.unscaled, feasible.then_some(set));
     }
 
     #[inline(never)]
-    fn draw_unusual(&mut self, set: &dyn Set) -> T {
+    fn draw_unusual(&mut self, set: &dyn Set) {
         let one = self.scale.splat(1.0);
-        one.enter(
+        self.scale = one.enter(
             #[inline(always)]
             || {
                 match &mut self.stream {
@@ -212,7 +212,7 @@ impl<T: Real> Probe<T> {
                 let length = vector::squared_norm(&self.unscaled[..]).sqrt();
                 T::select(length.above(0.0), length.recip(), length)
             },
-        )
+        );
     }
 
     /// `x + delta u`.

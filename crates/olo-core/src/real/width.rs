@@ -38,6 +38,8 @@ pub(super) use cpu::enter_plain;
 
 #[cfg(target_arch = "x86_64")]
 mod cpu {
+    use std::sync::OnceLock;
+
     use fearless_simd::{Avx2, Avx512, Level, Simd};
 
     use crate::real::lanes::Lanes;
@@ -55,16 +57,21 @@ mod cpu {
 
     #[inline(always)]
     pub fn enter_plain<R>(work: impl FnOnce() -> R) -> R {
-        /// Without FMA every fused operation is emulated, so inlining has nothing to save.
+        static AVX2: OnceLock<Option<Avx2>> = OnceLock::new();
+
+        /// Out of line, so that the usual way has no registers to save.
         #[cold]
         #[inline(never)]
-        fn portably<R>(work: impl FnOnce() -> R) -> R {
-            work()
+        fn look_first<R>(work: impl FnOnce() -> R) -> R {
+            match AVX2.get_or_init(|| Level::new().as_avx2()) {
+                Some(simd) => simd.vectorize(work),
+                None => work(),
+            }
         }
 
-        match Level::new().as_avx2() {
-            Some(simd) => simd.vectorize(work),
-            None => portably(work),
+        match AVX2.get() {
+            Some(Some(simd)) => simd.vectorize(work),
+            _ => look_first(work),
         }
     }
 }

@@ -149,7 +149,7 @@ impl Set for Ball {
     fn step<T: Real>(&self, x: &mut [T], factor: T, v: &[T], margin: f64) {
         let [squared_distance] = match self.center() {
             None => vector::sweep(
-                factor.splat(0.0),
+                factor.splat(-0.0),
                 v,
                 Some(x),
                 #[inline(always)]
@@ -159,7 +159,7 @@ impl Set for Ball {
                 },
             ),
             Some(center) => vector::sweep(
-                factor.splat(0.0),
+                factor.splat(-0.0),
                 (v, center),
                 Some(x),
                 #[inline(always)]
