@@ -82,8 +82,13 @@ impl<E: Estimator<T>, R: Rule<S, T>, S: Set, T: Real> Learner<T> for Descent<E, 
 
     #[inline(always)]
     fn update(&mut self, feedback: &E::Feedback) {
+        self.update_with_norm(feedback, None);
+    }
+
+    #[inline(always)]
+    fn update_with_norm(&mut self, feedback: &E::Feedback, squared_norm: Option<T>) {
         let region = Region { set: &self.set, margin: self.estimator.margin() };
-        if let Some(direction) = self.estimator.observe(feedback) {
+        if let Some(direction) = self.estimator.observe_with_norm(feedback, squared_norm) {
             self.rule.step(&mut self.iterate, direction, region, self.round);
             self.round += 1;
             self.estimator.aim(&self.iterate, &self.set, self.round);

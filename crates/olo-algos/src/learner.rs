@@ -42,6 +42,12 @@ pub trait Learner<T: Real = f64> {
     /// Implement this, and call [`tell`](Self::tell).
     fn update(&mut self, feedback: &Self::Feedback);
 
+    /// [`update`](Self::update) by a caller that may already have a gradient's squared norm.
+    #[inline(always)]
+    fn update_with_norm(&mut self, feedback: &Self::Feedback, _squared_norm: Option<T>) {
+        self.update(feedback);
+    }
+
     /// `x_t`, the learner's best guess. A value learner asks at points around it.
     #[inline(always)]
     fn iterate(&self) -> &[T] {

@@ -25,6 +25,7 @@ pub struct Oracle<'a, T: Real = f64> {
     gradient_noise: Source<T>,
     value_noise: Source<T>,
     gradient: Aligned<T>,
+    gradients_are_exact: bool,
     round: u64,
     budget: usize,
     queries_left: usize,
@@ -49,6 +50,7 @@ impl<'a, T: Real> Oracle<'a, T> {
     ) -> Result<Self, InvalidParameter> {
         parameter::positive("dimension", dimension as f64)?;
         Ok(Self {
+            gradients_are_exact: sequence.samples_exactly(),
             sequence,
             batch,
             gradient_noise: Source::Silent,
@@ -70,6 +72,7 @@ impl<'a, T: Real> Oracle<'a, T> {
     /// Adds noise to the answers.
     pub fn with_noise(mut self, noise: &Noise) -> Result<Self, InvalidParameter> {
         noise.check()?;
+        self.gradients_are_exact &= noise.gradient == 0.0;
         self.gradient_noise =
             Source::new(self.batch, noise.kind, noise.gradient, self.gradient.len());
         self.value_noise = Source::new(self.batch, noise.kind, noise.value, 1);
@@ -145,6 +148,12 @@ impl<'a, T: Real> Oracle<'a, T> {
     /// Plays `x` and returns the gradient there.
     #[inline(always)]
     pub fn gradient(&mut self, x: &[T]) -> Result<&[T], BudgetSpent> {
+        Ok(self.gradient_and_norm(x)?.0)
+    }
+
+    /// The [`gradient`](Self::gradient), and its squared norm if that is known already.
+    #[inline(always)]
+    pub fn gradient_and_norm(&mut self, x: &[T]) -> Result<(&[T], Option<T>), BudgetSpent> {
         self.spend()?;
         let evaluation = self.sequence.sample_gradient(x, &mut self.gradient);
         if std::mem::take(&mut self.scores_next_query) {
@@ -152,7 +161,7 @@ impl<'a, T: Real> Oracle<'a, T> {
         }
         self.score_point(evaluation.value);
         self.gradient_noise.perturb(&mut self.gradient);
-        Ok(&self.gradient)
+        Ok((&self.gradient, self.gradients_are_exact.then_some(evaluation.squared_gradient)))
     }
 
     /// The gradient at `x` of the window's average loss; without a window, of the round's loss.

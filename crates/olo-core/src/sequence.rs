@@ -32,6 +32,12 @@ pub trait Sequence<T: Real = f64> {
         self.evaluate(x, Some(gradient))
     }
 
+    /// Whether [`sample_gradient`](Self::sample_gradient) is sure to write the true gradient.
+    /// Saying so spares a learner from working out its norm again.
+    fn samples_exactly(&self) -> bool {
+        false
+    }
+
     /// The minimiser of the current loss in lane 0, if it is known.
     fn minimiser(&self) -> Option<Vec<f64>> {
         None

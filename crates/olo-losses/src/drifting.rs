@@ -126,6 +126,10 @@ impl<T: Real, L: Loss> Sequence<T> for ShiftedLoss<'_, L, T> {
         )
     }
 
+    fn samples_exactly(&self) -> bool {
+        true
+    }
+
     fn minimiser(&self) -> Option<Vec<f64>> {
         self.minimum.map(|_| self.cursor.position())
     }

@@ -154,6 +154,10 @@ impl<T: Real> Sequence<T> for MovedSequence<'_, T> {
         self.inner.sample_gradient(self.tracker.shift(x), gradient)
     }
 
+    fn samples_exactly(&self) -> bool {
+        self.inner.samples_exactly()
+    }
+
     fn minimiser(&self) -> Option<Vec<f64>> {
         let inner = self.inner.minimiser().filter(|_| self.stays_inside)?;
         Some(inner.iter().zip(self.tracker.position()).map(|(z, u)| z + u).collect())

@@ -77,7 +77,23 @@ impl<T: Real> Estimator<T> for Normalized<T> {
 
     #[inline(always)]
     fn observe<'a>(&'a mut self, gradient: &'a [T]) -> Option<Direction<'a, T>> {
-        let squared = vector::squared_norm(gradient);
+        self.observe_with_norm(gradient, None)
+    }
+
+    #[inline(always)]
+    fn observe_with_norm<'a>(
+        &'a mut self,
+        gradient: &'a [T],
+        squared_norm: Option<T>,
+    ) -> Option<Direction<'a, T>> {
+        // Far from 1, the caller's way to the norm may have overflowed or underflowed.
+        let told = squared_norm.unwrap_or(gradient[0].splat(0.0));
+        let trusted = told.above(1e-100) & told.below(1e100);
+        let squared = if T::any(!trusted) {
+            T::select(trusted, told, vector::squared_norm(gradient))
+        } else {
+            told
+        };
         let (squared, vector) = match vector::rescaling(squared) {
             None => (squared, gradient),
             Some(factor) => (self.rescale(gradient, factor), &self.rescaled[..]),

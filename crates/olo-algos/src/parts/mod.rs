@@ -76,6 +76,16 @@ pub trait Estimator<T: Real = f64> {
     /// Takes the answer to a query. After the round's last, it returns the direction.
     fn observe<'a>(&'a mut self, feedback: &'a Self::Feedback) -> Option<Direction<'a, T>>;
 
+    /// [`observe`](Self::observe) by a caller that may already have a gradient's squared norm.
+    #[inline(always)]
+    fn observe_with_norm<'a>(
+        &'a mut self,
+        feedback: &'a Self::Feedback,
+        _squared_norm: Option<T>,
+    ) -> Option<Direction<'a, T>> {
+        self.observe(feedback)
+    }
+
     /// A bound on the size of the direction over that of the feedback.
     fn amplification(&self) -> f64;
 

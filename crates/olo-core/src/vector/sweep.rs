@@ -1,4 +1,4 @@
-//! The one place that orders a sum, by its length alone.
+//! The one place that orders sums, whatever the kind of number.
 //!
 //! A long vector is laid out in rows of 16 coordinates, what is left in rows of 4, and the last few
 //! stay loose. Each column is added up by itself, then the columns four at a time,
@@ -37,7 +37,9 @@ pub fn sweep<T: Real, V: Vector, const N: usize>(
     if dimension == 2 {
         return pass.plane();
     }
-    let long_end = if dimension < LONG_ROWS_FROM { 0 } else { dimension - dimension % LONG_ROW };
+    // Several sums overlap by themselves, and would run out of registers in long rows.
+    let long_end =
+        if dimension < LONG_ROWS_FROM || N > 1 { 0 } else { dimension - dimension % LONG_ROW };
     let short_end = if dimension < SHORT_ROWS_FROM { 0 } else { dimension - dimension % SHORT_ROW };
     let mut totals = [zero; N];
     if short_end > 0 && T::LANES == 1 {

@@ -1,7 +1,7 @@
 //! Steady motion round an ellipse: the wave and the circle.
 
 use std::array;
-use std::f64::consts::{FRAC_PI_2, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use olo_core::set::Set;
 use olo_core::{Real, vector};
@@ -145,8 +145,10 @@ impl Ellipse {
             let waves = (1..NODES / 2).map(|k| 2.0 * coefficient(k) * mean_cosine(k as f64));
             coefficient(0) + waves.sum::<f64>()
         } else {
-            // Only the wave in one dimension is this flat, and it is a line.
-            2f64.sqrt() * self.total_sine() / count
+            // Only the wave in one dimension is this flat, and it is a line. A mean is at most the
+            // root of the mean square.
+            let at_most = (1.0 - eccentricity * mean_cosine(1.0)).sqrt();
+            self.total_sine().map_or(at_most, |total| 2f64.sqrt() * total / count)
         };
         let mean_square = (1.0 - eccentricity * mean_cosine(1.0)).max(mean_length * mean_length);
         Moves {
@@ -156,15 +158,24 @@ impl Ellipse {
         }
     }
 
-    /// The sum of `|sin(angle)|` at the middle of each move.
-    fn total_sine(&self) -> f64 {
-        let (mut phases, count) = ([[0.0; PHASES]; 2], self.horizon - 1);
-        let group = |first: u64| {
-            self.phases(first as f64 + 0.5, &mut phases);
-            let sines = &phases[1][..(count - first).min(PHASES as u64) as usize];
-            vector::sum(0.0, sines, |sum, sine| sum + Real::abs(sine))
-        };
-        (0..count).step_by(PHASES).map(group).sum()
+    /// The sum of `|sin(angle)|` at the middle of each move, taken from one zero of the sine to the
+    /// next. `None` if there are too many zeros.
+    fn total_sine(&self) -> Option<f64> {
+        const MOST_ZEROS: f64 = (1 << 22) as f64;
+        // Both are in half turns, and forwards.
+        let (start, pace) = (self.phase * self.speed.signum() / PI, 2.0 * self.speed.abs());
+        let (count, mut first, mut total) = ((self.horizon - 1) as f64, 0.0, 0.0);
+        if pace * count > MOST_ZEROS {
+            return None;
+        }
+        while first < count {
+            let zero = (start + pace * (first + 0.5)).floor() + 1.0;
+            let moves = (((zero - start) / pace - 0.5).ceil().min(count) - first).max(1.0);
+            let middle = libm::sin(self.angle(first + moves / 2.0));
+            total += (moves * Self::damping(moves, self.speed) * middle).abs();
+            first += moves;
+        }
+        Some(total)
     }
 
     /// Whether the set holds a polygon drawn round the whole ellipse.

@@ -154,6 +154,10 @@ impl<T: Real> Sequence<T> for Rounds<'_, T> {
         self.evaluator.value(x)
     }
 
+    fn samples_exactly(&self) -> bool {
+        true
+    }
+
     fn minimiser(&self) -> Option<Vec<f64>> {
         self.typed.minimiser_in(self.round)
     }

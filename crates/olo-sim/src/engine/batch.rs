@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use olo_core::{Batch, InvalidParameter, Metric, Oracle, Real, Sequence, vector};
+use olo_core::{Batch, Real};
 
-use super::{Monitor, Player};
+use super::Monitor;
+use super::game::{Game, MakePlayer, MakeSequence};
 use crate::cell::Cell;
 use crate::{Error, Failure, Trace};
 
 /// About a millisecond of a batch's work, in rounds times coordinates.
 const STRETCH: u64 = 1 << 16;
-/// The most points on a drawn path.
-const TRACE_POINTS: u64 = 400;
 
 /// What some trials did.
 pub struct Record {
     pub trials: Range<u64>,
     /// For each checkpoint, for each metric, the sum of each trial.
     pub sums: Vec<f64>,
-    pub failures: Vec<Failure>,
+    /// Each with the sum that each metric had reached in the round before.
+    pub failures: Vec<(Failure, Vec<f64>)>,
     /// Of trial 0, if it is among them.
     pub final_point: Option<Vec<f64>>,
     pub trace: Option<Trace>,
@@ -30,8 +30,18 @@ pub struct Run<'a> {
     pub monitor: Option<&'a dyn Monitor>,
 }
 
-type MakeSequence<'a, 'b, T> = &'b dyn Fn() -> Box<dyn Sequence<T> + 'a>;
-type MakePlayer<'b, T> = &'b dyn Fn() -> Result<Box<dyn Player<T>>, InvalidParameter>;
+/// The rounds in one of which a trial failed, and its sums before them.
+#[derive(Clone)]
+struct Failing {
+    rounds: Range<u64>,
+    sums: Vec<f64>,
+}
+
+impl Failing {
+    fn is_open(&self) -> bool {
+        self.rounds.end > self.rounds.start + 1
+    }
+}
 
 impl Run<'_> {
     pub fn record<T: Real>(
@@ -46,8 +56,8 @@ impl Run<'_> {
         let mut sums =
             Vec::with_capacity(self.cell.checkpoints.len() * arena.metrics.len() * count);
         let mut trace = (self.trials.start == 0 && self.cell.is_traced).then(Trace::default);
-        // For each lane that has failed, the stretch of rounds in which it did.
-        let mut failed: Vec<Option<Range<u64>>> = vec![None; count];
+        let mut failed: Vec<Option<Failing>> = vec![None; count];
+        let mut before = game.totals.clone();
 
         // Where stretches end decides how sums are rounded, so that depends on the cell alone.
         let stretch = (STRETCH / arena.dimension as u64).max(16);
@@ -60,13 +70,13 @@ impl Run<'_> {
                     game.round = checkpoint;
                 } else {
                     game.play_to(last, trace.as_mut().filter(|_| failed[0].is_none()))?;
-                    let poison = game.close_stretch();
-                    for (_, failure) in failed
-                        .iter_mut()
-                        .enumerate()
-                        .filter(|(lane, _)| poison.lane(*lane).is_nan())
-                    {
-                        failure.get_or_insert(first..last + 1);
+                    before.copy_from_slice(&game.totals);
+                    let (_, poison) = game.close_stretch();
+                    for lane in (0..count).filter(|&lane| poison.lane(lane).is_nan()) {
+                        failed[lane].get_or_insert_with(|| Failing {
+                            rounds: first..last + 1,
+                            sums: before.iter().map(|total| total.lane(lane)).collect(),
+                        });
                     }
                 }
                 unreported += game.round + 1 - first;
@@ -84,7 +94,7 @@ impl Run<'_> {
         drop(game);
         self.report(0)?;
         let failures = if failed.iter().any(Option::is_some) {
-            self.find_rounds(Game::new(self.cell, batch, sequence, player)?, &failed)?
+            self.find_rounds(Game::new(self.cell, batch, sequence, player)?, failed)?
         } else {
             Vec::new()
         };
@@ -96,36 +106,34 @@ impl Run<'_> {
     fn find_rounds<T: Real>(
         &self,
         mut game: Game<T>,
-        failed: &[Option<Range<u64>>],
-    ) -> Result<Vec<Failure>, Error> {
-        let mut rounds: Vec<Option<u64>> = vec![None; failed.len()];
-        let open = |rounds: &[Option<u64>], played: u64| {
-            let stretches = failed
-                .iter()
-                .zip(rounds)
-                .filter(|(_, round)| round.is_none())
-                .flat_map(|(stretch, _)| stretch);
-            stretches
-                .filter(|stretch| stretch.end > played + 1)
-                .map(|stretch| stretch.start.max(played + 1))
-                .min()
+        mut failed: Vec<Option<Failing>>,
+    ) -> Result<Vec<(Failure, Vec<f64>)>, Error> {
+        // The rounds before a stretch are played in bulk, and its own one by one.
+        let next_stop = |failed: &[Option<Failing>], played: u64| {
+            let open = failed.iter().flatten().filter(|failing| failing.is_open());
+            open.map(|failing| (failing.rounds.start - 1).max(played + 1)).min()
         };
-        while let Some(next) = open(&rounds, game.round) {
+        while let Some(stop) = next_stop(&failed, game.round) {
             self.report(0)?;
-            game.play_to(next.min(game.round + STRETCH), None)?;
-            let poison = game.close_stretch();
-            for (lane, stretch) in failed.iter().enumerate() {
-                if poison.lane(lane).is_nan()
-                    && stretch.as_ref().is_some_and(|stretch| stretch.contains(&game.round))
-                {
-                    rounds[lane].get_or_insert(game.round);
+            game.play_to(stop.min(game.round + STRETCH), None)?;
+            let (terms, poison) = game.close_stretch();
+            for (lane, failing) in failed.iter_mut().enumerate() {
+                let is_due = |it: &&mut Failing| it.is_open() && it.rounds.start == game.round;
+                let Some(failing) = failing.as_mut().filter(is_due) else { continue };
+                if poison.lane(lane).is_nan() {
+                    failing.rounds.end = game.round + 1;
+                    continue;
+                }
+                failing.rounds.start += 1;
+                for (sum, &metric) in failing.sums.iter_mut().zip(&self.cell.arena.metrics) {
+                    *sum += terms.get(metric).lane(lane);
                 }
             }
         }
-        let failure = |(trial, (stretch, round)): (u64, (&Option<Range<u64>>, Option<u64>))| {
-            Some(Failure { trial, round: round.unwrap_or(stretch.as_ref()?.end - 1) })
+        let failure = |(trial, failing): (u64, Option<Failing>)| {
+            failing.map(|Failing { rounds, sums }| (Failure { trial, round: rounds.start }, sums))
         };
-        Ok(self.trials.clone().zip(failed.iter().zip(rounds)).filter_map(failure).collect())
+        Ok(self.trials.clone().zip(failed).filter_map(failure).collect())
     }
 
     fn report(&self, rounds: u64) -> Result<(), Error> {
@@ -134,98 +142,9 @@ impl Run<'_> {
                 rounds * (self.trials.end - self.trials.start) * self.cell.arena.dimension as u64,
             );
         }
-        // Ctrl-C reaches the programs too, and that is no fault of theirs.
         if self.monitor.is_some_and(|monitor| monitor.is_cancelled()) {
             return Err(Error::Cancelled);
         }
         self.cell.arena.programs.check()
-    }
-}
-
-/// A learner and its oracle, some rounds into the horizon.
-struct Game<'a, T: Real> {
-    cell: &'a Cell,
-    player: Box<dyn Player<T>>,
-    oracle: Oracle<'a, T>,
-    round: u64,
-    /// One for each of the cell's metrics.
-    totals: Vec<T>,
-}
-
-impl<'a, T: Real> Game<'a, T> {
-    fn new<'s: 'a>(
-        cell: &'a Cell,
-        batch: Batch<T>,
-        sequence: MakeSequence<'s, '_, T>,
-        player: MakePlayer<T>,
-    ) -> Result<Self, Error> {
-        let arena = &*cell.arena;
-        let measures = |metric| arena.metrics.contains(&metric);
-        let player =
-            player().map_err(|error| error.within(&format!("learner.{}", cell.learner)))?;
-        let mut oracle =
-            Oracle::new(sequence(), batch, arena.dimension, player.queries_per_round())?
-                .with_noise(&arena.noise)?;
-        if !measures(Metric::LocalRegret) && !measures(Metric::Loss) {
-            oracle = oracle.without_iterate_scores();
-        }
-        if let Some(comparator) = &arena.comparator {
-            oracle = oracle.with_comparator(comparator)?;
-        }
-        if let Some(window) =
-            arena.window.filter(|_| measures(Metric::SmoothedRegret) || cell.entrant.needs_window)
-        {
-            oracle = oracle.with_window(
-                (0..window).map(|_| sequence() as Box<dyn Sequence<T> + 'a>).collect(),
-            )?;
-        }
-        Ok(Self { cell, player, oracle, round: 0, totals: vec![batch.zero(); arena.metrics.len()] })
-    }
-
-    fn point(&self) -> Vec<f64> {
-        self.player.iterate().iter().map(|x| x.lane(0)).collect()
-    }
-
-    /// Plays up to and including round `last`, and adds evenly spaced rounds of lane 0 to the trace.
-    fn play_to(&mut self, last: u64, trace: Option<&mut Trace>) -> Result<(), Error> {
-        if let Some(trace) = trace {
-            let spacing = self.cell.arena.horizon.div_ceil(TRACE_POINTS);
-            for round in (self.round.next_multiple_of(spacing) + 1..=last).step_by(spacing as usize)
-            {
-                self.play_to(round - 1, None)?;
-                let point = self.point();
-                self.play_to(round, None)?;
-                if point.iter().all(|x| x.is_finite()) {
-                    trace.rounds.push(round);
-                    trace.learner.push(point);
-                    trace.minimiser.extend(self.oracle.minimiser());
-                }
-            }
-        }
-        self.player.play(&mut self.oracle, last - self.round)?;
-        self.round = last;
-        Ok(())
-    }
-
-    /// Adds the stretch's sums to the totals. Returns NaN in the lanes that are not finite any more.
-    fn close_stretch(&mut self) -> T {
-        self.totals[0].enter(
-            #[inline(always)]
-            || {
-                let sums = self.oracle.take_regret();
-                let mut poison = self.totals[0].splat(0.0);
-                for (total, &metric) in self.totals.iter_mut().zip(&self.cell.arena.metrics) {
-                    *total += sums.get(metric);
-                    poison += *total * 0.0;
-                }
-                poison
-                    + vector::sum(
-                        poison.splat(0.0),
-                        self.player.iterate(),
-                        #[inline(always)]
-                        |sum, x| x.mul_add(0.0, sum),
-                    )
-            },
-        )
     }
 }

@@ -4,6 +4,7 @@
 //! trials must not, so they are formed over *groups* of 32 trials, and groups are merged in order.
 
 mod batch;
+mod game;
 mod player;
 mod recipe;
 mod tally;
@@ -18,7 +19,7 @@ use crate::cell::Cell;
 use crate::learners::Lineup;
 use batch::{Record, Run};
 pub use player::{Answer, Player, Trusted, Watched, play_rounds};
-pub use recipe::{Comparison, Heading, Recipe, Stepping};
+pub use recipe::{Estimate, Heading, Recipe, Stepping};
 pub use tally::Tally;
 
 /// A multiple of every width.

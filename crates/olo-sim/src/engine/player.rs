@@ -29,8 +29,8 @@ impl<T: Real> Answer<T> for [T] {
         learner: &mut impl Learner<T, Feedback = [T]>,
         oracle: &mut Oracle<T>,
     ) -> Result<(), BudgetSpent> {
-        let gradient = oracle.gradient(learner.ask())?;
-        learner.update(gradient);
+        let (gradient, squared_norm) = oracle.gradient_and_norm(learner.ask())?;
+        learner.update_with_norm(gradient, squared_norm);
         Ok(())
     }
 }

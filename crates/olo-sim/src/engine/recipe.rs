@@ -19,12 +19,12 @@ pub struct Recipe {
 pub enum Heading {
     Gradient,
     Normalized,
-    Values { comparison: Comparison, probing: Probing, difference: Difference },
+    Values { estimate: Estimate, probing: Probing, difference: Difference },
 }
 
 /// What is made of the values.
 #[derive(Clone, Copy)]
-pub enum Comparison {
+pub enum Estimate {
     Sign,
     UnscaledSign,
     TwoPoint,
@@ -48,7 +48,7 @@ impl Heading {
     }
 }
 
-impl Comparison {
+impl Estimate {
     pub fn takes_two_values(self) -> bool {
         matches!(self, Self::Sign | Self::UnscaledSign | Self::TwoPoint)
     }
@@ -59,29 +59,23 @@ type Made<T> = Result<Box<dyn Player<T>>, InvalidParameter>;
 impl Recipe {
     pub fn player<T: Real>(&self, arena: &Arena, batch: Batch<T>) -> Made<T> {
         let zero = batch.zero();
-        let (comparison, probing, difference) = match &self.heading {
+        let (estimate, probing, difference) = match &self.heading {
             Heading::Gradient => return self.with(arena, zero, Gradient::<false>),
             Heading::Normalized => {
                 return self.with(arena, zero, Normalized::new(zero, arena.dimension));
             }
-            Heading::Values { comparison, probing, difference } => {
-                (comparison, probing, *difference)
-            }
+            Heading::Values { estimate, probing, difference } => (estimate, probing, *difference),
         };
         let probe = Probe::new(batch, probing.clone(), &arena.set, arena.dimension)?;
-        match comparison {
-            Comparison::Sign => self.with(arena, zero, SignEstimator::new(probe, difference)),
-            Comparison::UnscaledSign => {
+        match estimate {
+            Estimate::Sign => self.with(arena, zero, SignEstimator::new(probe, difference)),
+            Estimate::UnscaledSign => {
                 self.with(arena, zero, SignEstimator::unscaled(probe, difference))
             }
-            Comparison::TwoPoint => {
-                self.with(arena, zero, TwoPointEstimator::new(probe, difference))
-            }
-            Comparison::OnePoint => self.with(arena, zero, OnePointEstimator::new(probe)),
-            Comparison::Running => self.with(arena, zero, RunningEstimator::new(probe)),
-            Comparison::UnscaledRunning => {
-                self.with(arena, zero, RunningEstimator::unscaled(probe))
-            }
+            Estimate::TwoPoint => self.with(arena, zero, TwoPointEstimator::new(probe, difference)),
+            Estimate::OnePoint => self.with(arena, zero, OnePointEstimator::new(probe)),
+            Estimate::Running => self.with(arena, zero, RunningEstimator::new(probe)),
+            Estimate::UnscaledRunning => self.with(arena, zero, RunningEstimator::unscaled(probe)),
         }
     }
 

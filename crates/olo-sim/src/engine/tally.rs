@@ -17,8 +17,7 @@ use crate::{Failure, Trace};
 pub struct Tally {
     format: Version<1>,
     pub(crate) trials: Range<u64>,
-    /// For each metric, each trial's final sum. A failed trial has its sum at the last checkpoint
-    /// before it failed.
+    /// For each metric, each trial's final sum. A failed trial has the sum that it had reached.
     pub(crate) finals: Vec<Vec<f64>>,
     /// For each checkpoint, for each metric, the moments of the trials that did not fail.
     pub(crate) curves: Vec<Moments>,
@@ -31,32 +30,21 @@ impl Tally {
     /// From the batches of one group, of which there is at least one.
     pub(super) fn of_group(cell: &Cell, records: &[Record]) -> Self {
         let trials = records[0].trials.start..records[records.len() - 1].trials.end;
-        let failures: Vec<Failure> =
-            records.iter().flat_map(|record| &record.failures).copied().collect();
+        let (failures, reached): (Vec<Failure>, Vec<_>) =
+            records.iter().flat_map(|record| &record.failures).cloned().unzip();
         let (metrics, rows) =
             (cell.arena.metrics.len(), cell.arena.metrics.len() * cell.checkpoints.len());
         let (mut finals, mut curves, mut sums) = (Vec::new(), Vec::with_capacity(rows), Vec::new());
-        let parts = |row: usize| {
-            records.iter().map(move |record| {
-                let count = (record.trials.end - record.trials.start) as usize;
-                &record.sums[row * count..][..count]
-            })
-        };
         for row in 0..rows {
             sums.clear();
-            parts(row).for_each(|part| sums.extend_from_slice(part));
+            for record in records {
+                let count = record.sums.len() / rows;
+                sums.extend_from_slice(&record.sums[row * count..][..count]);
+            }
             let failed = failures.iter().map(|failure| (failure.trial - trials.start) as usize);
             if row >= rows - metrics {
-                for (place, failure) in failed.clone().zip(&failures) {
-                    let passed = cell.checkpoints.partition_point(|&round| round < failure.round);
-                    let earlier = passed
-                        .checked_sub(1)
-                        .map(|checkpoint| checkpoint * metrics + row % metrics);
-                    sums[place] = earlier
-                        .and_then(|row| parts(row).flatten().nth(place))
-                        .copied()
-                        .filter(|sum| sum.is_finite())
-                        .unwrap_or(0.0);
+                for (place, reached) in failed.clone().zip(&reached) {
+                    sums[place] = reached[row % metrics].clamp(f64::MIN, f64::MAX);
                 }
                 finals.push(sums.clone());
             }

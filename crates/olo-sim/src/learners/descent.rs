@@ -9,7 +9,7 @@ use olo_core::{Constant, Constants, InvalidParameter};
 use super::design::{Design, Rules};
 use super::{Context, Entered, GradientKeys, MomentumKeys, ValueKeys};
 use crate::arena::Arena;
-use crate::engine::{Comparison, Heading, Stepping};
+use crate::engine::{Estimate, Heading, Stepping};
 
 /// A method that takes plain steps on gradients.
 pub fn on_gradients(
@@ -22,9 +22,9 @@ pub fn on_gradients(
 /// A method that takes plain steps on values.
 pub fn on_values(
     method: Method,
-    comparison: Comparison,
+    estimate: Estimate,
 ) -> impl FnOnce(&ValueKeys, Context) -> Entered {
-    move |keys, context| Design::of(method, context).on_values(keys, comparison)
+    move |keys, context| Design::of(method, context).on_values(keys, estimate)
 }
 
 pub fn ada_ongd(keys: &GradientKeys, context: Context) -> Entered {
@@ -36,7 +36,7 @@ pub fn ada_ongd(keys: &GradientKeys, context: Context) -> Entered {
 pub fn ada_bongd(keys: &ValueKeys, context: Context) -> Entered {
     let stepping = covering_ensemble(context.arena)?;
     Design { stepping, ..Design::of(Method::AdaBongd, context) }
-        .on_values(keys, Comparison::UnscaledSign)
+        .on_values(keys, Estimate::UnscaledSign)
 }
 
 fn covering_ensemble(arena: &Arena) -> Result<Stepping, InvalidParameter> {
@@ -68,7 +68,7 @@ pub fn running_adagrad(keys: &ValueKeys, context: Context) -> Entered {
         probe: &|_| Ok(AdaGradSteps::fading_probe(scale)),
     };
     Design { stepping: Stepping::AdaGrad, ..Design::new(rules, context) }
-        .on_values(keys, Comparison::UnscaledRunning)
+        .on_values(keys, Estimate::UnscaledRunning)
 }
 
 /// Tuned, it covers the ground that OSGD would on a constant gradient.
@@ -104,7 +104,7 @@ pub fn spsa(keys: &ValueKeys, context: Context) -> Entered {
         difference: keys.difference.or(Some(Difference::Central)),
         ..keys.clone()
     };
-    Design::new(rules, context).on_values(&keys, Comparison::TwoPoint)
+    Design::new(rules, context).on_values(&keys, Estimate::TwoPoint)
 }
 
 pub fn ader(keys: &GradientKeys, context: Context) -> Entered {

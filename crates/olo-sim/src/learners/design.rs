@@ -12,7 +12,7 @@ use super::entrant::UNPROVED;
 use super::parameter::spread;
 use super::{Context, Entered, Entrant, GradientKeys, Lineup, Parameter, ValueKeys};
 use crate::arena::Arena;
-use crate::engine::{Comparison, Heading, Recipe, Stepping};
+use crate::engine::{Estimate, Heading, Recipe, Stepping};
 use crate::formula::Scope;
 use crate::limits;
 
@@ -72,9 +72,9 @@ impl<'a> Design<'a> {
         self.finish(&keys.step, keys.delay, heading, constants)
     }
 
-    pub fn on_values(self, keys: &ValueKeys, comparison: Comparison) -> Entered {
+    pub fn on_values(self, keys: &ValueKeys, estimate: Estimate) -> Entered {
         let (arena, difference) = (self.arena, keys.difference.unwrap_or_default());
-        if keys.difference.is_some() && !comparison.takes_two_values() {
+        if keys.difference.is_some() && !estimate.takes_two_values() {
             return Err(InvalidParameter::new(
                 "difference",
                 "needs a learner with two values in a round",
@@ -111,7 +111,7 @@ impl<'a> Design<'a> {
         let mut entrant = self.finish(
             &keys.step,
             keys.delay,
-            Heading::Values { comparison, probing, difference },
+            Heading::Values { estimate, probing, difference },
             constants,
         )?;
         entrant.schedules.extend(schedule.map(|text| ("probe".to_owned(), text)));
@@ -179,7 +179,7 @@ impl<'a> Design<'a> {
             setting: Setting { step: Some(step.at(1)), probe, feasible_probes, ..arena.setting() },
             is_random: probing.is_some(),
             points: Some(match heading {
-                Heading::Values { comparison, .. } if comparison.takes_two_values() => 2,
+                Heading::Values { estimate, .. } if estimate.takes_two_values() => 2,
                 _ => 1,
             }),
             needs_window: false,

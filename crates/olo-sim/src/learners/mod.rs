@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arena::Arena;
-use crate::engine::{Comparison, Heading};
+use crate::engine::{Estimate, Heading};
 use crate::{CommandKeys, Supplied, command};
 use descent::{on_gradients, on_values};
 pub(crate) use entrant::{Context, Entered, Entrant, Lineup};
@@ -63,17 +63,17 @@ macro_rules! registry {
 registry! {
     Ongd(GradientKeys) = "ongd", on_gradients(Method::Ongd, Heading::Normalized),
         "Gao's normalised gradient descent. One gradient in a round.";
-    Bongd(ValueKeys) = "bongd", on_values(Method::Bongd, Comparison::Sign),
+    Bongd(ValueKeys) = "bongd", on_values(Method::Bongd, Estimate::Sign),
         "Gao's bandit ONGD, which steps along the sign of a difference. Two values in a round.";
     Ogd(GradientKeys) = "ogd", on_gradients(Method::Ogd, Heading::Gradient),
         "Online gradient descent. One gradient in a round.";
     Osgd(GradientKeys) = "osgd", on_gradients(Method::Osgd, Heading::Gradient),
         "Online stochastic gradient descent. One noisy gradient in a round.";
-    OnePoint(ValueKeys) = "one-point", on_values(Method::OnePoint, Comparison::OnePoint),
+    OnePoint(ValueKeys) = "one-point", on_values(Method::OnePoint, Estimate::OnePoint),
         "Descent on a value with no baseline. One value in a round.";
-    TwoPoint(ValueKeys) = "two-point", on_values(Method::TwoPoint, Comparison::TwoPoint),
+    TwoPoint(ValueKeys) = "two-point", on_values(Method::TwoPoint, Estimate::TwoPoint),
         "Descent on the difference of two values. Two values in a round.";
-    RunningDifference(ValueKeys) = "running-difference", on_values(Method::RunningDifference, Comparison::Running),
+    RunningDifference(ValueKeys) = "running-difference", on_values(Method::RunningDifference, Estimate::Running),
         "Guan's descent on this round's value less the last round's. One value in a round.";
     AdaOngd(GradientKeys) = "ada-ongd", descent::ada_ongd,
         "An ensemble of ONGD steps that is not told the drift. `step` is the smallest of them.";
