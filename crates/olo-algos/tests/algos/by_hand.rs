@@ -149,3 +149,12 @@ fn a_bad_parameter_is_named() {
         Ongd::tuned(&[0.0; 2], ball(), &Constants { horizon: Some(10.0), ..Constants::default() });
     assert!(lacking.unwrap_err().to_string().contains("path_length"));
 }
+
+#[test]
+fn a_norm_that_the_caller_lost_to_overflow_is_worked_out_again() {
+    for told in [25.0, f64::INFINITY, f64::NAN, 0.0, 1e-310] {
+        let mut learner = Ongd::new(&[0.0, 0.0], Unconstrained, 5.0).unwrap();
+        learner.update_with_norm(&[3.0, -4.0], Some(told));
+        assert!(olo_core::vector::distance(learner.iterate(), &[-3.0, 4.0]) < 1e-14, "{told}");
+    }
+}

@@ -1,8 +1,8 @@
 //! The one place that orders sums, whatever the kind of number.
 //!
 //! A long vector is laid out in rows of 16 coordinates, what is left in rows of 4, and the last few
-//! stay loose. Each column is added up by itself, then the columns four at a time,
-//! and then the loose coordinates.
+//! stay loose. Each column is added up by itself, then the columns in turn, and then
+//! the loose coordinates.
 //!
 //! So one trial can use SIMD along the rows, and still get the bits that it has in a batch.
 
@@ -41,14 +41,14 @@ pub fn sweep<T: Real, V: Vector, const N: usize>(
     let long_end =
         if dimension < LONG_ROWS_FROM || N > 1 { 0 } else { dimension - dimension % LONG_ROW };
     let short_end = if dimension < SHORT_ROWS_FROM { 0 } else { dimension - dimension % SHORT_ROW };
-    let mut totals = [zero; N];
-    if short_end > 0 && T::LANES == 1 {
-        totals = pass.row_by_row::<N, LONG_ROW>(totals, 0..long_end);
-        totals = pass.row_by_row::<N, SHORT_ROW>(totals, long_end..short_end);
+    let (long, short, mut totals) = (0..long_end, long_end..short_end, [zero; N]);
+    if T::LANES == 1 {
+        pass.row_by_row::<N, LONG_ROW>(&mut totals, long);
+        pass.row_by_row::<N, SHORT_ROW>(&mut totals, short);
     } else if short_end > 0 {
         // One loop, so that `visit` is compiled once for both.
-        for (rows, width) in [(0..long_end, LONG_ROW), (long_end..short_end, SHORT_ROW)] {
-            totals = pass.column_by_column(totals, rows, width);
+        for (rows, width) in [(long, LONG_ROW), (short, SHORT_ROW)] {
+            pass.column_by_column(&mut totals, rows, width);
         }
     }
     for i in short_end..dimension {
@@ -99,14 +99,13 @@ impl<T: Real, V: Vector, F> Pass<'_, T, V, F> {
     #[inline(always)]
     fn row_by_row<const N: usize, const WIDTH: usize>(
         &mut self,
-        mut totals: [T; N],
+        totals: &mut [T; N],
         range: Range<usize>,
-    ) -> [T; N]
-    where
+    ) where
         F: Fn([T; N], V::Item, T) -> ([T; N], T),
     {
         if range.is_empty() {
-            return totals;
+            return;
         }
         let mut partial = [[self.zero; WIDTH]; N];
         for start in (0..range.len() / WIDTH).map(|row| range.start + row * WIDTH) {
@@ -126,30 +125,27 @@ impl<T: Real, V: Vector, F> Pass<'_, T, V, F> {
         }
         // The compiler vectorises the loop above only if it has to store whole arrays.
         for (total, columns) in totals.iter_mut().zip(&black_box(partial)) {
-            for &[a, b, c, d] in columns.as_chunks().0 {
-                *total += (a + b) + (c + d);
-            }
+            *total += columns.iter().fold(self.zero, |sum, &column| sum + column);
         }
-        totals
     }
 
     /// For a batch, which has registers for only two running sums.
     #[inline(always)]
     fn column_by_column<const N: usize>(
         &mut self,
-        mut totals: [T; N],
+        totals: &mut [T; N],
         range: Range<usize>,
         width: usize,
-    ) -> [T; N]
-    where
+    ) where
         F: Fn([T; N], V::Item, T) -> ([T; N], T),
     {
         if range.is_empty() {
-            return totals;
+            return;
         }
-        let at_once = if N == 1 { 2 } else { 1 };
+        // A lone total waits in memory, which leaves registers for a second column.
+        let mut own = [self.zero; N];
+        let (own, at_once) = if N == 1 { (black_box(&mut own), 2) } else { (&mut own, 1) };
         let end = range.end.min(self.input.dimension() - (at_once - 1));
-        let mut columns = [[self.zero; N]; 4];
         for column in (0..width / at_once).map(|turn| turn * at_once) {
             let (mut partial, mut i) = ([[self.zero; N]; 2], range.start + column);
             while i < end {
@@ -159,14 +155,14 @@ impl<T: Real, V: Vector, F> Pass<'_, T, V, F> {
                 }
                 i += width;
             }
-            columns[column % 4..][..at_once].copy_from_slice(&partial[..at_once]);
-            if (column + at_once).is_multiple_of(4) {
-                let [a, b, c, d] = &columns;
+            for sums in &partial[..at_once] {
                 for n in 0..N {
-                    totals[n] += (a[n] + b[n]) + (c[n] + d[n]);
+                    own[n] += sums[n];
                 }
             }
         }
-        totals
+        for n in 0..N {
+            totals[n] += own[n];
+        }
     }
 }

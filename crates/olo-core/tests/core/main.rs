@@ -9,6 +9,7 @@ mod polytopes;
 mod random;
 mod set_laws;
 mod sets;
+mod sums;
 
 /// Calls a function that is generic over `Real` with a zero of each width that this CPU runs.
 macro_rules! on_every_width {

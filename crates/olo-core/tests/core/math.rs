@@ -86,17 +86,3 @@ fn an_extreme_lane_changes_no_other() {
     }
     crate::on_every_width!(check);
 }
-
-#[test]
-fn sums_are_right_at_every_length_and_scale() {
-    for length in 1..200 {
-        let v: Vec<f64> = (1..=length).map(f64::from).collect();
-        assert_eq!(
-            vector::squared_norm(&v[..]),
-            f64::from(length * (length + 1) * (2 * length + 1) / 6)
-        );
-    }
-    for scale in [2f64.powi(-1000) / 2f64.powi(70), 2f64.powi(-600), 1.0, 2f64.powi(1000)] {
-        assert_eq!(vector::norm(&[3.0 * scale, -4.0 * scale][..]), 5.0 * scale);
-    }
-}

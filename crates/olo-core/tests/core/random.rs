@@ -50,12 +50,13 @@ fn each_sampler_has_its_law() {
 
 /// Some draws of every kind, across several blocks.
 fn draws<T: Real>(batch: Batch<T>) -> Vec<T> {
-    let mut draws = vec![batch.zero(); 300];
-    Normals::new(batch, Purpose::Noise).fill(&mut draws[..101]);
+    let mut draws = vec![batch.zero(); 1500];
+    Normals::new(batch, Purpose::Noise).fill(&mut draws[..301]);
+    Normals::for_points(batch, Purpose::Noise, 600).fill(&mut draws[301..901]);
     let (mut circle, mut uniforms) =
         (Sphere::new(batch, Purpose::Learner, 2), Uniforms::new(batch, Purpose::Instance));
-    draws[101..201].chunks_mut(2).for_each(|point| circle.fill(point));
-    draws[201..].fill_with(|| uniforms.draw());
+    draws[901..1201].chunks_mut(2).for_each(|point| circle.fill(point));
+    draws[1201..].fill_with(|| uniforms.draw());
     draws
 }
 
@@ -88,15 +89,35 @@ fn seeds_trials_and_purposes_have_streams_of_their_own() {
 }
 
 #[test]
-fn a_saved_stream_continues_from_any_position() {
-    let mut normals = Normals::new(batch(), Purpose::Noise);
-    for _ in 0..140 {
-        let mut loaded: Normals =
-            serde_json::from_str(&serde_json::to_string(&normals).unwrap()).unwrap();
-        assert_eq!(loaded.draw(), normals.draw());
+fn long_points_have_normal_coordinates_that_no_neighbour_predicts() {
+    const LENGTH: usize = 20_000;
+    let [first, second] = [0, 1].map(|trial| {
+        let mut point = vec![0.0; LENGTH];
+        Normals::for_points(Batch::trial(4, trial), Purpose::Noise, LENGTH).fill(&mut point);
+        point
+    });
+    let mean_product = |a: &[f64], b: &[f64]| vector::dot(a, b) / LENGTH as f64;
+    assert!((mean_product(&first, &first) - 1.0).abs() < 0.04);
+    for lag in 0..70 {
+        assert!(mean_product(&first[lag + 1..], &first).abs() < 0.03, "{lag}");
+        assert!(mean_product(&first[lag..], &second).abs() < 0.03, "{lag}");
     }
-    assert!(
-        serde_json::from_str::<Normals>(r#"{"law":"normal","generator":[1,2,3,4],"used":999}"#)
-            .is_err()
-    );
+}
+
+#[test]
+fn a_saved_stream_continues_from_any_position() {
+    for dimension in [1, 1000] {
+        let mut normals = Normals::for_points(batch(), Purpose::Noise, dimension);
+        for _ in 0..530 {
+            let mut loaded: Normals =
+                serde_json::from_str(&serde_json::to_string(&normals).unwrap()).unwrap();
+            assert_eq!(loaded.draw(), normals.draw());
+        }
+    }
+    let one_dead: Vec<u32> = (0..32).map(|i| i % 8).collect();
+    for (generator, used) in [(vec![1, 2, 3, 4], 999), (vec![0; 4], 0), (vec![], 0), (one_dead, 0)]
+    {
+        let stored = serde_json::json!({ "law": "normal", "generator": generator, "used": used });
+        assert!(serde_json::from_value::<Normals>(stored).is_err());
+    }
 }

@@ -185,3 +185,15 @@ fn the_adversary_flees_within_its_budget_and_the_set() {
         assert!((12.34 - 1e-9..=12.34 + 1e-13).contains(&path_length(&path).unwrap()));
     }
 }
+
+#[test]
+fn a_wave_on_a_line_has_its_length_at_any_horizon() {
+    let length = |turns: f64| {
+        let wave = json!({"kind": "wave", "amplitude": 0.5, "turns": turns});
+        let cone = build(&json!({"kind": "cone"}), &wave, (1_000_000_000_000, 1), &ball(1.0));
+        cone.unwrap().constants().path_length.unwrap()
+    };
+    // A turn crosses the amplitude four times.
+    assert_close(length(3.0), 6.0, 1e-9);
+    assert!((2e9..2.23e9).contains(&length(1e9)));
+}

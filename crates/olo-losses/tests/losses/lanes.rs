@@ -98,7 +98,7 @@ fn every_kind_has_the_same_bits_on_every_width() {
         json!({"kind": "wave", "amplitude": 0.5, "turns": 1}),
         json!({"kind": "flee", "budget": 1.6, "speed": 0.5}),
     ];
-    for dimension in [1, 2, 7, 83] {
+    for dimension in [1, 2, 7, 151] {
         for loss in families(dimension) {
             for drift in &drifts {
                 let instance = build(&loss, drift, (ROUNDS, dimension), &ball(0.7)).unwrap();
@@ -138,5 +138,33 @@ fn a_plain_closure_and_a_moved_instance_match_the_built_in_loss() {
             assert_same_bits("a twin", &**twin, 3);
         }
         assert_eq!(twins[1].constants(), built_in.constants());
+    }
+}
+
+#[test]
+fn a_batch_follows_every_drift_round_by_round() {
+    fn values<T: Real>(mut losses: Box<dyn Sequence<T> + '_>, x: &[T]) -> Vec<f64> {
+        // A window's copies skip rounds.
+        let rounds = (1..=400).filter(|round| round % 97 < 90);
+        let value = |round| {
+            losses.begin_round(round, x);
+            losses.value(x).lane(0)
+        };
+        rounds.map(value).collect()
+    }
+    let Some(&Width::Narrow(zero)) = Width::available().get(1) else { return };
+    for dimension in [1, 3, 100, 300] {
+        for drift in [
+            json!({"kind": "wave", "amplitude": 0.5, "turns": 3}),
+            json!({"kind": "alternating", "amplitude": 0.5, "blocks": 7}),
+            json!({"kind": "ramp", "distance": 0.5}),
+            json!({"kind": "random-walk", "stride": 0.1}),
+        ] {
+            let cone =
+                build(&json!({"kind": "cone"}), &drift, (400, dimension), &ball(1.0)).unwrap();
+            let batch = Start::start(cone.on_lanes().unwrap(), Batch::new(zero, 7, 0));
+            let alone = values(cone.sequence(Batch::trial(7, 0)), &vec![0.1; dimension]);
+            assert_eq!(values(batch, &vec![zero + 0.1; dimension]), alone, "{drift}, {dimension}");
+        }
     }
 }

@@ -192,3 +192,10 @@ fn random_trials_that_diverge_refute_a_mean_and_a_quantile() {
     assert_eq!(with(40, json!({ "bound": "1e6", "xi": 0.05 })).verdict, Verdict::Violated);
     assert_eq!(with(2, json!({ "bound": "1e6", "xi": 0.05 })).verdict, Verdict::Undecided);
 }
+
+#[test]
+fn a_trial_that_diverges_before_the_first_checkpoint_keeps_what_it_had_reached() {
+    let keys = json!({ "bound": "1e290" });
+    let cell = first_cell(Experiment { trials: 5000, claim: claim(keys), ..halving(400, 1e30) });
+    assert_eq!(cell.claim.unwrap().verdict, Verdict::Violated);
+}
