@@ -33,6 +33,7 @@ pub struct Oracle<'a, T: Real = f64> {
     regret: Regret<T>,
     minimum: f64,
     scores_iterates: bool,
+    scores_points: bool,
     /// The round's first query is at the iterate, so one evaluation serves both.
     scores_next_query: bool,
     /// The fixed point of static regret, and its loss in this round.
@@ -63,6 +64,7 @@ impl<'a, T: Real> Oracle<'a, T> {
             regret: Regret::new(batch.zero()),
             minimum: f64::NAN,
             scores_iterates: true,
+            scores_points: true,
             scores_next_query: false,
             comparator: None,
             window: None,
@@ -102,6 +104,12 @@ impl<'a, T: Real> Oracle<'a, T> {
     #[must_use]
     pub fn without_iterate_scores(self) -> Self {
         Self { scores_iterates: false, ..self }
+    }
+
+    /// Gives up dynamic regret.
+    #[must_use]
+    pub fn without_dynamic_regret(self) -> Self {
+        Self { scores_points: false, ..self }
     }
 
     /// Begins the next round, for a learner at `iterate` that will first ask about `first_query`.
@@ -234,7 +242,9 @@ impl<'a, T: Real> Oracle<'a, T> {
 
     #[inline(always)]
     fn score_point(&mut self, value: T) {
-        self.regret.add(Metric::DynamicRegret, value - self.minimum);
+        if self.scores_points {
+            self.regret.add(Metric::DynamicRegret, value - self.minimum);
+        }
         if let Some((_, fixed)) = self.comparator {
             self.regret.add(Metric::StaticRegret, value - fixed);
         }

@@ -106,10 +106,12 @@ impl Job {
     }
 }
 
-/// The best of five times for each job. They take turns, so that a slow spell hits them all.
+/// The best time of each job, in five runs or five seconds, whichever is longer. They take turns, so
+/// that a slow spell hits them all.
 fn best_times<const N: usize>(jobs: &[Job; N]) -> Result<[f64; N], Error> {
     let mut best = [f64::INFINITY; N];
-    for _ in 0..5 {
+    let start = Instant::now();
+    for _ in (0..).take_while(|&runs| runs < 5 || start.elapsed().as_secs() < 5) {
         for (best, job) in best.iter_mut().zip(jobs) {
             *best = best.min(job.time()?.0);
         }

@@ -17,6 +17,7 @@ const WRITTEN_AHEAD: usize = 256;
 
 pub struct Cursor<'a, T> {
     zero: T,
+    round: u64,
     path: &'a Path,
     weights: [f64; 2],
     a: Cow<'a, [f64]>,
@@ -28,8 +29,8 @@ pub struct Cursor<'a, T> {
     /// For a batch, the points of some rounds up to `written_until`, the last one first.
     written: Vec<f64>,
     written_until: u64,
-    /// Where the current point starts in `written`.
-    offset: usize,
+    /// From one round's point to the next in `written`.
+    stride: usize,
 }
 
 impl<'a, T: Real> Cursor<'a, T> {
@@ -43,6 +44,7 @@ impl<'a, T: Real> Cursor<'a, T> {
         };
         let mut cursor = Self {
             zero,
+            round: 0,
             path,
             weights: [1.0, 0.0],
             a: a.into(),
@@ -52,7 +54,7 @@ impl<'a, T: Real> Cursor<'a, T> {
             walker: None,
             written: vec![0.0; if T::LANES == 1 { 0 } else { b.len().max(WRITTEN_AHEAD) }],
             written_until: 0,
-            offset: 0,
+            stride: 0,
         };
         cursor.advance(1);
         cursor
@@ -61,39 +63,51 @@ impl<'a, T: Real> Cursor<'a, T> {
     /// Moves on to `round`.
     #[inline(always)]
     pub fn advance(&mut self, round: u64) {
+        self.round = round;
+        if T::LANES > 1 {
+            if round > self.written_until {
+                self.write_from(round);
+            }
+            return;
+        }
         if round > self.good_until {
             self.renew(round);
         }
-        if T::LANES > 1 && round > self.written_until {
-            self.write_from(round);
-        }
-        if let Some(phases) = &self.phases {
-            self.weights = weights_in(phases, round);
-            self.offset = self.written_until.saturating_sub(round) as usize * self.b.len();
-        }
+        self.weights = self.weights_in(round);
+    }
+
+    #[inline(always)]
+    fn weights_in(&self, round: u64) -> [f64; 2] {
+        let j = (round.wrapping_sub(1) % PHASES as u64) as usize;
+        self.phases.as_ref().map_or(self.weights, |phases| [phases[0][j], phases[1][j]])
     }
 
     #[inline(never)]
     fn write_from(&mut self, round: u64) {
-        let points = self.written.chunks_exact_mut(self.b.len());
-        let (a, b, phases, weights) = (&*self.a, self.b, self.phases.as_deref(), self.weights);
+        if round > self.good_until {
+            self.renew(round);
+        }
+        let (dimension, mut written) = (self.b.len(), std::mem::take(&mut self.written));
         // Without phases the point rests until it is renewed.
-        let last = match phases {
-            Some(_) => self.good_until.min(round + points.len() as u64 - 1),
-            None => round,
-        };
-        self.written_until = if phases.is_some() { last } else { self.good_until };
+        let (points, stride) =
+            if self.phases.is_some() { (written.len() / dimension, dimension) } else { (1, 0) };
+        let last = self.good_until.min(round + points as u64 - 1);
         self.zero.enter(
             #[inline(always)]
-            move || {
-                for (point, round) in points.zip((round..last + 1).rev()) {
-                    let weights = phases.map_or(weights, |phases| weights_in(phases, round));
+            || {
+                let (a, b) = (&self.a[..dimension], self.b);
+                for (point, round) in
+                    written.chunks_exact_mut(dimension).zip((round..last + 1).rev())
+                {
+                    let weights = self.weights_in(round);
                     for ((u, &a), &b) in point.iter_mut().zip(a).zip(b) {
                         *u = combine(weights, a, b);
                     }
                 }
             },
         );
+        (self.written, self.stride) = (written, stride);
+        self.written_until = if stride == 0 { self.good_until } else { last };
     }
 
     #[inline(never)]
@@ -127,21 +141,20 @@ impl<'a, T: Real> Cursor<'a, T> {
     /// `x - u_t`.
     #[inline(always)]
     pub fn shift<'x>(&'x self, x: &'x [T]) -> Shifted<'x, T> {
-        let written = &self.written[if T::LANES == 1 { 0 } else { self.offset }..];
-        let (a, b) = if T::LANES == 1 { (&*self.a, self.b) } else { (written, written) };
+        let (a, b) = if T::LANES == 1 {
+            (&*self.a, self.b)
+        } else {
+            let point = &self.written[(self.written_until - self.round) as usize * self.stride..];
+            (point, point)
+        };
         Shifted { x, weights: self.weights, a: &a[..x.len()], b: &b[..x.len()] }
     }
 
     /// `u_t`.
     pub fn position(&self) -> Vec<f64> {
-        self.a.iter().zip(self.b).map(|(&a, &b)| combine(self.weights, a, b)).collect()
+        let weights = self.weights_in(self.round);
+        self.a.iter().zip(self.b).map(|(&a, &b)| combine(weights, a, b)).collect()
     }
-}
-
-#[inline(always)]
-fn weights_in([cosines, sines]: &Phases, round: u64) -> [f64; 2] {
-    let j = (round.wrapping_sub(1) % PHASES as u64) as usize;
-    [cosines[j], sines[j]]
 }
 
 #[inline(always)]

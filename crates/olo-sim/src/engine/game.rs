@@ -39,6 +39,9 @@ impl<'a, T: Real> Game<'a, T> {
         if !measures(Metric::LocalRegret) && !measures(Metric::Loss) {
             oracle = oracle.without_iterate_scores();
         }
+        if !measures(Metric::DynamicRegret) {
+            oracle = oracle.without_dynamic_regret();
+        }
         if let Some(comparator) = &arena.comparator {
             oracle = oracle.with_comparator(comparator)?;
         }
