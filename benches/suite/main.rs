@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use criterion::Criterion;
 
-/// Odd sizes, and those on either side of where long sums begin.
+/// Odd sizes too, and one for each way of ordering a sum.
 const DIMENSIONS: [usize; 7] = [1, 2, 10, 31, 101, 1000, 100_000];
 
 fn main() {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::cell::{Cell, is_date, may_be_date};
 use crate::error::excerpt;
-use crate::name::{find, find_all, fold, order, suggests_dates};
+use crate::name::{find, find_all, fold, names_dates, names_times, order};
 use crate::{DecimalMark, Error, Options, Reason, Schema};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,10 @@ pub(crate) struct Survey {
     numbers: usize,
     /// How many of the numbers could be dates.
     serials: usize,
+    /// The last number, and whether any was above, or below, the one before it.
+    last: Option<f64>,
+    rises: bool,
+    falls: bool,
     flags: usize,
     dates: usize,
     texts: usize,
@@ -46,6 +50,9 @@ impl Survey {
             Cell::Number(value) => {
                 self.numbers += 1;
                 self.serials += usize::from(may_be_date(value));
+                let before = self.last.replace(value).unwrap_or(value);
+                self.rises |= value > before;
+                self.falls |= value < before;
             }
             Cell::Flag(_) => self.flags += 1,
             Cell::Text if is_date(text) => self.dates += 1,
@@ -58,7 +65,9 @@ impl Survey {
 
     /// Why the column cannot be a feature. A few words among numbers are mistakes to be named.
     pub fn objection(&self, name: &str) -> Option<Reason> {
-        if self.has_numbers() && self.serials == self.numbers && suggests_dates(name) {
+        // Ten durations are in order by chance less than once in a million.
+        let is_clock = self.numbers >= 10 && self.rises != self.falls && names_times(name);
+        if self.has_numbers() && self.serials == self.numbers && (is_clock || names_dates(name)) {
             return Some(Reason::Date);
         }
         let words = self.dates + self.texts;

@@ -14,17 +14,21 @@ pub(crate) fn order(name: &str) -> impl Ord {
     (folded.len(), folded, name)
 }
 
-/// Whether a column is called `Date`, `order_date`, `Time (UTC)` or the like, but not `wait_time`.
-pub(crate) fn suggests_dates(name: &str) -> bool {
-    const ANYWHERE: [&str; 5] = ["date", "datetime", "timestamp", "datum", "fecha"];
-    const ALONE: [&str; 7] = ["time", "day", "week", "month", "period", "ds", "ts"];
+/// Whether a column is called `Date`, `order_date` or the like, but not `days_since_start_date`.
+pub(crate) fn names_dates(name: &str) -> bool {
+    const DATES: [&str; 5] = ["date", "datetime", "timestamp", "datum", "fecha"];
+    const SPANS: [&str; 8] = ["to", "since", "until", "from", "before", "after", "per", "days"];
 
-    let name = name.split(['(', '[']).next().unwrap_or_default();
     let last_capitalised = name.rfind(char::is_uppercase).map(|start| &name[start..]);
-    let mut words = name.split(|c: char| !c.is_alphabetic()).chain(last_capitalised);
-    let is_running_total = fold(name).ends_with("todate");
-    words.any(|word| is_one_of(word.as_bytes(), &ANYWHERE)) && !is_running_total
-        || is_one_of(fold(name).as_bytes(), &ALONE)
+    let words = || name.split(|c: char| !c.is_alphabetic()).chain(last_capitalised);
+    let has = |listed| words().any(|word| is_one_of(word.as_bytes(), listed));
+    has(&DATES) && !has(&SPANS) && !fold(name).ends_with("todate")
+}
+
+/// Whether a column is called `Day`, `Time (UTC)` or the like, as a duration may be too.
+pub(crate) fn names_times(name: &str) -> bool {
+    const TIMES: [&str; 7] = ["time", "day", "week", "month", "period", "ds", "ts"];
+    is_one_of(fold(name.split(['(', '[']).next().unwrap_or_default()).as_bytes(), &TIMES)
 }
 
 /// The columns called exactly `name` or, failing that, nearly so. There is at least one.

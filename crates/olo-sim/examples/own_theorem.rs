@@ -1,9 +1,9 @@
 //! A learner, a loss and a theorem of your own, put to the test.
 #![allow(clippy::print_stdout)]
 
-use olo_core::set::{AnySet, Set};
 use olo_sim::algos::Learner;
 use olo_sim::losses::{Drift, Plain};
+use olo_sim::set::{AnySet, Set};
 use olo_sim::{
     Claim, Experiment, LearnerSpec, LossChoice, Metric, Options, Plan, SetSpec, Supplied,
 };

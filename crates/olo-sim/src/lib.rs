@@ -53,7 +53,7 @@ pub use judge::Verdict;
 pub use learners::*;
 pub use olo_algos as algos;
 pub use olo_bounds::Statement;
-pub use olo_core::{Constant, Constants, InvalidParameter, Metric, Noise, NoiseLaw, Width};
+pub use olo_core::{Constant, Constants, InvalidParameter, Metric, Noise, NoiseLaw, Width, set};
 pub use olo_losses as losses;
 pub use plan::{Plan, Unit};
 pub use results::*;

@@ -45,6 +45,7 @@ fn a_command_replaces_its_own_page_and_no_other() {
         ("stream t.csv --target y --out", "summary.json"),
         ("verify --only gao18.def2 --out", "claims.csv"),
         ("tune status s --plots", "index.html"),
+        ("tune status s --plots", "knob-1.svg"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("t.csv", "a,y\n1,2\n").write(page, "mine");

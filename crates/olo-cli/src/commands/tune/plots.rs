@@ -6,8 +6,8 @@ use olo_tune::StateFile;
 use super::status::Status;
 use crate::Error;
 
-pub const READINGS: &str = "readings.svg";
-pub const PAGE: &str = "index.html";
+const READINGS: &str = "readings.svg";
+const PAGE: &str = "index.html";
 
 /// A longer history is summarised in this many stretches.
 const STRETCHES: u64 = 300;

@@ -30,12 +30,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        if let Some(folder) = &self.plots {
-            output::refuse_foreign_files(folder, "tune status", &[plots::READINGS, plots::PAGE])?;
-        }
         let mut state = StateFile::open(&self.state)?;
         let status = Status::of(&mut state)?;
         let plots = self.plots.as_ref().map(|_| plots::draw(&mut state, &status)).transpose()?;
+        if let Some((folder, files)) = self.plots.as_ref().zip(plots.as_ref()) {
+            let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
+            output::refuse_foreign_files(folder, "tune status", &names)?;
+        }
         match &self.csv {
             Some(path) => write_csv(&mut state, self.other_than_state(path)?)?,
             None if plots.is_none() => state.history(1)?.try_for_each(|tick| tick.map(drop))?,
