@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use aligned_vec::{AVec, CACHELINE_ALIGN, RuntimeAlign};
 use serde::{Deserialize, Serialize};
 
-/// A slice that starts on a cache line, or on a page if it fills one. Passes over a long plain point
+/// A slice that starts on a cache line, or on a page if it is longer than one. Passes over a long plain point
 /// are a tenth faster in it.
 ///
 /// A load waits for an earlier store whose address has the same lowest 12 bits. Between two slices
@@ -14,12 +14,24 @@ use serde::{Deserialize, Serialize};
 #[serde(from = "Vec<T>", bound(deserialize = "T: Clone + Deserialize<'de>"))]
 pub struct Aligned<T>(AVec<T, RuntimeAlign>);
 
+impl<T: Clone> Aligned<T> {
+    /// `length` copies of `item`.
+    pub fn filled(item: T, length: usize) -> Self {
+        let mut items = AVec::with_capacity(alignment::<T>(length), length);
+        items.resize(length, item);
+        Self(items)
+    }
+}
+
 impl<T: Clone> From<Vec<T>> for Aligned<T> {
     fn from(items: Vec<T>) -> Self {
-        const PAGE: usize = 4096;
-        let alignment = if size_of_val(&items[..]) >= PAGE { PAGE } else { CACHELINE_ALIGN };
-        Self(AVec::from_slice(alignment, &items))
+        Self(AVec::from_slice(alignment::<T>(items.len()), &items))
     }
+}
+
+fn alignment<T>(length: usize) -> usize {
+    const PAGE: usize = 4096;
+    if length.saturating_mul(size_of::<T>()) > PAGE { PAGE } else { CACHELINE_ALIGN }
 }
 
 impl<T> Deref for Aligned<T> {

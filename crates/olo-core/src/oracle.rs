@@ -56,7 +56,7 @@ impl<'a, T: Real> Oracle<'a, T> {
             batch,
             gradient_noise: Source::Silent,
             value_noise: Source::Silent,
-            gradient: Aligned::from(vec![batch.zero(); dimension]),
+            gradient: Aligned::filled(batch.zero(), dimension),
             round: 0,
             budget,
             queries_left: 0,

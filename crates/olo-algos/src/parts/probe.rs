@@ -167,8 +167,8 @@ impl<T: Real> Probe<T> {
             radius,
             next_radius: radius,
             scale: batch.zero(),
-            unscaled: Aligned::from(vec![batch.zero(); dimension]),
-            point: Aligned::from(vec![batch.zero(); dimension]),
+            unscaled: Aligned::filled(batch.zero(), dimension),
+            point: Aligned::filled(batch.zero(), dimension),
         })
     }
 

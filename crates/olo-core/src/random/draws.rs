@@ -51,7 +51,7 @@ impl<T: Real> Draws<T> {
 
     fn from_generators(zero: T, generators: Generators, law: Law) -> Self {
         let size = Self::AHEAD * T::LANES;
-        let (words, samples) = (Aligned::from(vec![0; size]), Aligned::from(vec![0.0; size]));
+        let (words, samples) = (Aligned::filled(0, size), Aligned::filled(0.0, size));
         let origin = generators.clone();
         let mut draws = Self { zero, law, generators, origin, words, samples, used: 0 };
         draws.refill();
