@@ -10,10 +10,12 @@ use serde_json::Value;
 
 use super::{Job, Workload, best_times};
 
-const WORKLOADS: [Workload; 7] = [
+const WORKLOADS: [Workload; 9] = [
     Workload::new("bongd", 2, 0.01, 0.01),
+    Workload { horizon: 100, ..Workload::new("bongd", 2, 0.01, 0.01) },
     Workload::new("running-difference", 10, 0.005, 0.1),
     Workload::new("running-difference", 100, 0.0005, 0.1),
+    Workload::new("running-difference", 3000, 0.00002, 0.1),
     Workload::new("osgd", 10, 0.05, 0.1),
     Workload::new("osgd", 1000, 0.05, 0.1),
     Workload { horizon: 50_000, ..Workload::new("ongd", 2, 0.001, 0.0) },
@@ -38,9 +40,10 @@ pub fn report(python: Option<PathBuf>) -> Result<bool, Error> {
     for workload in WORKLOADS {
         let alone = workload.learner == "ongd";
         let name = format!(
-            "{}, d = {}{}",
+            "{}, d = {}, T = {}{}",
             workload.learner,
             workload.dimension,
+            workload.horizon,
             if alone { ", one trial" } else { "" }
         );
         output::note(format_args!("timing {name}"));
