@@ -8,6 +8,7 @@ mod game;
 mod player;
 mod recipe;
 mod tally;
+mod width;
 
 use std::ops::Range;
 
@@ -77,29 +78,19 @@ fn split(
 ) -> Vec<(Width, Range<u64>)> {
     let mut batches = Vec::new();
     let mut first = trials.start;
+    let delay = cell.entrant.parameters.get("delay").map_or(0, |&delay| delay as usize);
+    let points = 1 + delay + cell.arena.window.unwrap_or(0);
     while first < trials.end {
         let width = match options.width {
             _ if !cell.has_lanes() => Width::Single,
             Some(width) => width,
-            None => fastest(cell, trials.end - first, widths),
+            None => width::fastest(widths, trials.end - first, cell.arena.dimension, points),
         };
         let end = trials.end.min(first + width.lanes() as u64);
         batches.push((width, first..end));
         first = end;
     }
     batches
-}
-
-fn fastest(cell: &Cell, trials: u64, widths: &[Width]) -> Width {
-    let delay = cell.entrant.parameters.get("delay").map_or(0, |&delay| delay as usize);
-    let kept = cell.arena.dimension * (1 + delay + cell.arena.window.unwrap_or(0));
-    // A long point fills the registers by itself, and a batch of them would overflow the caches.
-    let few = if cell.arena.dimension >= 256 { 7 } else { 2 };
-    if trials <= few || kept > 1 << 15 {
-        return Width::Single;
-    }
-    let holds_all = widths.iter().find(|width| width.lanes() as u64 >= trials);
-    holds_all.or(widths.last()).copied().unwrap_or(Width::Single)
 }
 
 fn run_batch(
