@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Set;
-use super::careful::{headroom, largest, total};
+use super::careful::{Total, headroom, largest};
 use crate::parameter::{self, InvalidParameter};
+use crate::{Real, vector};
 
 /// A step gains 15 digits, so this many cross the whole range of `f64`.
 const MOST_STEPS: usize = 45;
@@ -58,9 +59,34 @@ impl HalfSpace {
         parameter::require("offset", offset, within_reach, "finite, even divided by the normal")?;
         let (normal, offset) =
             (normal.iter().map(|&a| scaled(a)).collect::<Vec<_>>(), scaled(offset));
-        let squared_length = total(normal.iter().map(|a| a * a));
+        let squared_length = Total::of(&normal[..], |a| a * a).value();
         let center = normal.iter().map(|a| offset.min(0.0) / squared_length * a + 0.0).collect();
         Ok(Self { normal, offset, squared_length, center })
+    }
+
+    #[inline(always)]
+    fn cross_back(&self, x: &mut [f64], margin: f64) {
+        // From far away, one step misses the boundary by more than the size of the answer.
+        for step in 0..MOST_STEPS {
+            let Some(size) = largest(x) else { return };
+            let shrink = headroom(size.max(self.offset.abs()).max(margin));
+            let offset = self.offset * shrink - margin * shrink * self.squared_length.sqrt();
+            let (pairs, term) = ((&self.normal[..], &*x), |(a, x): (f64, f64)| a * (x * shrink));
+            let excess = Total::of(pairs, term).plus(-offset).value();
+            let is_inside = if step == 0 {
+                excess <= 0.0
+            } else {
+                let size = vector::sum(0.0, pairs, |sum, pair| sum + term(pair).abs());
+                excess.abs() <= f64::EPSILON * size
+            };
+            if is_inside {
+                return;
+            }
+            let (factor, restore) = (-excess / self.squared_length, 1.0 / shrink);
+            for (x, a) in x.iter_mut().zip(&self.normal) {
+                *x = factor.mul_add(*a, *x * shrink) * restore;
+            }
+        }
     }
 }
 
@@ -71,22 +97,10 @@ impl Set for HalfSpace {
 
     /// The boundary moves in by `margin`.
     fn pull_inside(&self, x: &mut [f64], margin: f64) {
-        // From far away, one step misses the boundary by more than the size of the answer.
-        for step in 0..MOST_STEPS {
-            let Some(size) = largest(x) else { return };
-            let shrink = headroom(size.max(self.offset.abs()).max(margin));
-            let offset = self.offset * shrink - margin * shrink * self.squared_length.sqrt();
-            let terms = || self.normal.iter().zip(&*x).map(|(a, x)| a * (x * shrink));
-            let excess = total(terms().chain([-offset]));
-            let rounding = || f64::EPSILON * terms().map(f64::abs).sum::<f64>();
-            if (step == 0 && excess <= 0.0) || (step > 0 && excess.abs() <= rounding()) {
-                return;
-            }
-            let (factor, restore) = (-excess / self.squared_length, 1.0 / shrink);
-            for (x, a) in x.iter_mut().zip(&self.normal) {
-                *x = factor.mul_add(*a, *x * shrink) * restore;
-            }
-        }
+        0.0.enter(
+            #[inline(always)]
+            || self.cross_back(x, margin),
+        );
     }
 
     fn dimension(&self) -> Option<usize> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Set;
-use super::careful::{headroom, largest, total};
+use super::careful::{Total, headroom, largest};
 use super::level::Level;
 use crate::parameter::{self, InvalidParameter};
 
@@ -51,7 +51,7 @@ impl Set for L1Ball {
 
     fn pull_inside(&self, x: &mut [f64], margin: f64) {
         let radius = (self.radius - margin * (x.len() as f64).sqrt()).max(0.0);
-        if total(x.iter().map(|x| x.abs())) <= radius || largest(x).is_none() {
+        if Total::of(&*x, f64::abs).value() <= radius || largest(x).is_none() {
             return;
         }
         if radius == 0.0 {

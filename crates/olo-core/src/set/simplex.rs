@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Set;
-use super::careful::{largest, total};
+use super::careful::{Total, largest};
 use super::level::Level;
 use crate::parameter::{self, InvalidParameter};
 
@@ -81,6 +81,11 @@ impl Simplex {
     }
 }
 
+/// How far the coordinates' sum is from 1.
+fn distance_from_one(x: &[f64]) -> f64 {
+    (Total::of(x, |x| x).value() - 1.0).abs()
+}
+
 impl Set for Simplex {
     fn pull_in(&self, x: &mut [f64]) {
         self.pull_inside(x, 0.0);
@@ -91,7 +96,7 @@ impl Set for Simplex {
         let low = if margin > 0.0 { margin * self.steepness() } else { 0.0 };
         let high = self.cap - low;
         let within = x.iter().all(|x| (low..=high).contains(x));
-        if (within && (total(x.iter().copied()) - 1.0).abs() <= ROUNDING) || largest(x).is_none() {
+        if (within && distance_from_one(x) <= ROUNDING) || largest(x).is_none() {
             return;
         }
         let spare = 1.0 - self.count() * low;
@@ -137,7 +142,7 @@ impl Set for Simplex {
         // If the direction is nearly normal to the hull, one pass leaves errors that are not small
         // beside what remains.
         for _ in 0..2 {
-            let mean = total(direction.iter().map(|v| v * self.center[0]));
+            let mean = Total::of(&*direction, |v| v * self.center[0]).value();
             direction.iter_mut().for_each(|v| *v -= mean);
         }
     }
@@ -145,6 +150,6 @@ impl Set for Simplex {
     fn contains(&self, x: &[f64]) -> bool {
         x.len() == self.center.len()
             && x.iter().all(|&x| x >= -1e-15 && x <= self.cap + 1e-15)
-            && (total(x.iter().copied()) - 1.0).abs() <= 1e-13
+            && distance_from_one(x) <= 1e-13
     }
 }

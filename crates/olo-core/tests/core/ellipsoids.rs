@@ -25,7 +25,7 @@ fn an_ellipsoid_projects_at_any_scale() {
 fn projections_agree_with_bisection() {
     let mut points = Points::new(2);
     for case in 0..1000 {
-        let dimension = 1 + case % 13;
+        let dimension = 1 + case % if case < 800 { 13 } else { 167 };
         let axes: Vec<f64> = points.draw(dimension, 2.0).into_iter().map(f64::exp).collect();
         let x = points.draw(dimension, [0.3, 3.0, 100.0][case % 3]);
         let w = |lambda: f64| {

@@ -69,7 +69,7 @@ fn a_half_space_projects_at_any_scale() {
 fn projections_agree_with_bisection() {
     let mut points = Points::new(1);
     for case in 0..3000 {
-        let dimension = 1 + case % 23;
+        let dimension = 1 + case % if case < 2500 { 23 } else { 167 };
         let mut x = points.draw(dimension, [0.05, 0.3, 3.0][case % 3]);
         if case % 4 == 0 {
             x.iter_mut().for_each(|x| *x = (*x * 10.0).round() / 10.0);
@@ -90,7 +90,7 @@ fn projections_agree_with_bisection() {
 
 #[test]
 fn polytopes_obey_the_laws_of_sets() {
-    for dimension in [1, 2, 3, 10, 41] {
+    for dimension in [1, 2, 3, 10, 41, 141] {
         for cap in [1.0, 1.0 + 1e-9, 1.5, 2.0, 99.0].map(|share| share / dimension as f64) {
             assert_laws(&Simplex::capped(dimension, cap).unwrap(), dimension, |x| {
                 let sum = (x.iter().sum::<f64>() - 1.0).abs();

@@ -10,9 +10,9 @@ mod matrix;
 use serde::{Deserialize, Serialize};
 
 use super::Set;
-use super::careful::{headroom, largest, total, with_scratch};
+use super::careful::{Total, headroom, largest, with_scratch};
 use crate::parameter::{self, InvalidParameter};
-use crate::{Real, vector};
+use crate::vector;
 
 /// The most by which two semi-axes that are not zero may differ.
 const LARGEST_RATIO: f64 = 1e150;
@@ -105,8 +105,16 @@ impl Ellipsoid {
                 *y = vector::dot(&direction[..], &*spare);
             }
         }
-        let ratios = y.iter().zip(&*a).filter(|(y, _)| **y != 0.0).map(|(y, a)| y / a);
-        if ratios.map(|ratio| ratio * ratio).sum::<f64>() <= 1.0 {
+        let squared_ratios = vector::sum(
+            0.0,
+            (&*y, &*a),
+            #[inline(always)]
+            |sum, (y, a)| {
+                let ratio = y / if y == 0.0 { 1.0 } else { a };
+                sum + ratio * ratio
+            },
+        );
+        if squared_ratios <= 1.0 {
             return;
         }
 
@@ -151,6 +159,7 @@ fn check_square(name: &str, rows: &[Vec<f64>], dimension: usize) -> Result<(), I
 }
 
 /// Writes `w` for a `y` that is outside, and uses up `y` and `a`. The letters are those at the top of the file.
+#[inline(always)]
 fn nearest_in_unit_ball(y: &mut [f64], a: &mut [f64], b: &[f64], w: &mut [f64]) {
     let size = largest(y).unwrap_or(1.0);
     // With lengths in units of about `size`, no product below leaves the range of f64.
@@ -163,12 +172,17 @@ fn nearest_in_unit_ball(y: &mut [f64], a: &mut [f64], b: &[f64], w: &mut [f64]) 
     }
     let mut length = 0.0;
     for _ in 0..MOST_STEPS {
-        let mut slope = 0.0;
-        for ((w, y), a) in w.iter_mut().zip(&*y).zip(&*a) {
-            *w = y / (a + multiplier);
-            slope += *w * *w / (a + multiplier);
-        }
-        length = total(w.iter().map(|w| w * w)).sqrt();
+        let [slope] = vector::sweep(
+            0.0,
+            (&*y, &*a),
+            Some(w),
+            #[inline(always)]
+            |[slope], (y, a), _| {
+                let w = y / (a + multiplier);
+                ([slope + w * w / (a + multiplier)], w)
+            },
+        );
+        length = Total::of(&*w, |w| w * w).value().sqrt();
         if length <= 1.0 + 2.0 * f64::EPSILON {
             break;
         }
@@ -194,12 +208,10 @@ impl Set for Ellipsoid {
         let scale =
             if margin > 0.0 { (1.0 - margin / self.inradius(x.len())).max(0.0) } else { 1.0 };
         let shrink = headroom(furthest);
-        with_scratch(|scratch| {
-            0.0.enter(
-                #[inline(always)]
-                || self.project_scaled(x, scale, shrink, scratch),
-            );
-        });
+        with_scratch(
+            #[inline(always)]
+            |scratch| self.project_scaled(x, scale, shrink, scratch),
+        );
     }
 
     fn dimension(&self) -> Option<usize> {
