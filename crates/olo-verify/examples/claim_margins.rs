@@ -39,13 +39,21 @@ fn margins(seeds: &[&Comparison]) -> [f64; 2] {
         Moments::of(&seeds.iter().copied().map(read).collect::<Vec<_>>())
     };
     let room = over_seeds(Comparison::room).mean().unwrap_or(0.0);
-    let half_width = over_seeds(|it| it.interval.map_or(0.0, |it| (it.high - it.low) / 2.0)).mean();
+    let half_width = over_seeds(half_towards_bound).mean();
     [half_width, over_seeds(|it| it.measured).deviation()].map(|unit| match unit {
         // A spread that is only rounding is no chance.
         Some(unit) if unit > 1e-9 * seeds[0].measured.abs() => room / unit,
         _ if seeds[0].verdict == Verdict::Holds => f64::INFINITY,
         _ => f64::NEG_INFINITY,
     })
+}
+
+/// An interval that allows for unseen outcomes is lopsided, and only this half can reach the bound.
+fn half_towards_bound(comparison: &Comparison) -> f64 {
+    let Comparison { measured, bound, interval: Some(interval), .. } = *comparison else {
+        return 0.0;
+    };
+    if bound < measured { measured - interval.low } else { interval.high - measured }
 }
 
 fn shown(margin: f64) -> String {
