@@ -40,7 +40,11 @@ pub struct Machine<'a, T> {
 
 impl<'a, T: Real> Machine<'a, T> {
     /// Long enough to hide the cost of decoding, and short enough for the cells to stay in cache.
-    const TILE: usize = if T::LANES == 1 { 16 * GROUP } else { 2 * GROUP };
+    const TILE: usize = match T::LANES {
+        1 => 16 * GROUP,
+        2..=16 => 2 * GROUP,
+        _ => GROUP,
+    };
 
     pub fn new(
         program: &'a Program,
