@@ -185,9 +185,17 @@ fn edges_are_worked_by_hand() {
 }
 
 pub fn assert_same_bits_on_lanes(loss: &Loss, dimension: usize, text: &str) {
-    let Some(&Width::Narrow(zero)) = Width::available().get(1) else { return };
-    let mut points: Vec<_> =
-        (0..olo_core::Narrow::LANES).map(|lane| point(lane as u64, dimension)).collect();
+    for width in Width::available() {
+        match width {
+            Width::Single => {}
+            Width::Narrow(zero) => assert_same_bits_in_batch(zero, loss, dimension, text),
+            Width::Wide(zero) => assert_same_bits_in_batch(zero, loss, dimension, text),
+        }
+    }
+}
+
+fn assert_same_bits_in_batch<T: Real>(zero: T, loss: &Loss, dimension: usize, text: &str) {
+    let mut points: Vec<_> = (0..T::LANES).map(|lane| point(lane as u64, dimension)).collect();
     points[1].fill(0.0);
     points[2][0] = f64::NAN;
     points[3][dimension - 1] = 1e200;
